@@ -16,6 +16,14 @@ const (
 	// PackStream is what a stream of packs waits for stores that are not whole lines.
 	PackStream = 20.0
 
+	// Strips run where there is no AVX-512, so their costs are those of an EPYC with AVX2, whose loads set the pace.
+	stripSlot = 0.85
+	stripSum  = 1.5
+	// wideStrip is the factor for four lanes, where a vector is loaded in halves.
+	wideStrip = 1.6
+	// Starting on strips of another kind costs a few jumps, which are no longer foreseen in a plan of foreseenGroups.
+	stripLoop, missedJumps, foreseenGroups = 8, 20, 1000
+
 	// A dot on its own.
 	dotTerm = 1.15
 	dotSum  = 0.6
@@ -63,6 +71,20 @@ func Dot(terms int) float64 { return float64(float64(terms)*dotTerm) + dotSum }
 // Pack returns the cost of one pack of sums, which loads so many lines.
 func Pack(terms, lines int) float64 {
 	return max(float64(float64(terms)*packTerm), float64(float64(lines)*packLine)) + packSum
+}
+
+// Strip returns the cost of one strip of sums, each of whose terms names so many slots.
+func Strip(terms, slots, lanes int) float64 {
+	cycles := float64(float64(terms*slots)*stripSlot) + stripSum
+	if lanes > 2 {
+		return float64(cycles * wideStrip)
+	}
+	return cycles
+}
+
+// StripLoop returns the cost of one more group of strips, in a plan that has so many.
+func StripLoop(groups int) float64 {
+	return stripLoop + float64(missedJumps*min(1, float64(groups)/foreseenGroups))
 }
 
 // Lanes returns one record's share of sums that a batch runs side by side.

@@ -17,12 +17,17 @@ var (
 // CanPack reports whether this processor runs packs.
 func CanPack() bool { return hasAVX512 }
 
+// CanStrip reports whether it runs strips.
+func CanStrip() bool { return hasAVX2 }
+
 // Run runs a job on one record. It returns the total of the last table written,
 // or -1 if a state is out of range.
 func Run(job *Job, states []int32, out []float64) float64 {
 	switch {
 	case len(job.Packs) > 0:
 		return runPacksAVX512(job, unsafe.SliceData(states), unsafe.SliceData(out))
+	case len(job.Strips) > 0:
+		return runStripsAVX2(job, unsafe.SliceData(states), unsafe.SliceData(out))
 	case hasAVX2:
 		return runAVX2(job, unsafe.SliceData(states), unsafe.SliceData(out))
 	}
@@ -119,6 +124,9 @@ func Spin(rounds int) int {
 
 //go:noescape
 func runPacksAVX512(job *Job, states *int32, out *float64) (total float64)
+
+//go:noescape
+func runStripsAVX2(job *Job, states *int32, out *float64) (total float64)
 
 //go:noescape
 func runAVX2(job *Job, states *int32, out *float64) (total float64)

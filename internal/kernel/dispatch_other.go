@@ -5,6 +5,9 @@ package kernel
 // CanPack reports whether this processor runs packs.
 func CanPack() bool { return false }
 
+// CanStrip reports whether it runs strips.
+func CanStrip() bool { return false }
+
 // Run runs a job on one record. It returns the total of the last table written,
 // or -1 if a state is out of range.
 func Run(job *Job, states []int32, out []float64) float64 { return runPortable(job, states, out) }

@@ -40,4 +40,6 @@ type Job struct {
 	Scratch []float64
 	// Packs, unless empty, does the work of Dots for one record. It needs [CanPack].
 	Packs []uint32
+	// Strips does likewise, and needs [CanStrip].
+	Strips []uint32
 }

@@ -81,7 +81,9 @@ dot_0:
 	ADDQ   $0x0c, DX
 	DECQ   DI
 	JNZ    dot_0
-	JMP    dot_next
+	CMPQ   DX, BX
+	JB     dot
+	JMP    dot_done
 
 dot_from_1:
 dot_1:
@@ -101,7 +103,9 @@ dot_1:
 	ADDQ   $0x14, DX
 	DECQ   DI
 	JNZ    dot_1
-	JMP    dot_next
+	CMPQ   DX, BX
+	JB     dot
+	JMP    dot_done
 
 dot_from_2:
 	CMPQ SI, $0x03
@@ -130,7 +134,9 @@ dot_2:
 	ADDQ   $0x1c, DX
 	DECQ   DI
 	JNZ    dot_2
-	JMP    dot_next
+	CMPQ   DX, BX
+	JB     dot
+	JMP    dot_done
 
 dot_from_3:
 dot_3:
@@ -162,7 +168,9 @@ dot_3:
 	ADDQ   $0x24, DX
 	DECQ   DI
 	JNZ    dot_3
-	JMP    dot_next
+	CMPQ   DX, BX
+	JB     dot
+	JMP    dot_done
 
 dot_from_4:
 	CMPQ SI, $0x06
@@ -205,7 +213,9 @@ dot_4:
 	ADDQ   $0x2c, DX
 	DECQ   DI
 	JNZ    dot_4
-	JMP    dot_next
+	CMPQ   DX, BX
+	JB     dot
+	JMP    dot_done
 
 dot_from_5:
 dot_5:
@@ -249,7 +259,9 @@ dot_5:
 	ADDQ   $0x34, DX
 	DECQ   DI
 	JNZ    dot_5
-	JMP    dot_next
+	CMPQ   DX, BX
+	JB     dot
+	JMP    dot_done
 
 dot_from_6:
 	CMPQ SI, $0x07
@@ -302,7 +314,9 @@ dot_6:
 	ADDQ   $0x3c, DX
 	DECQ   DI
 	JNZ    dot_6
-	JMP    dot_next
+	CMPQ   DX, BX
+	JB     dot
+	JMP    dot_done
 
 dot_from_7:
 dot_7:
@@ -358,7 +372,9 @@ dot_7:
 	ADDQ   $0x44, DX
 	DECQ   DI
 	JNZ    dot_7
-	JMP    dot_next
+	CMPQ   DX, BX
+	JB     dot
+	JMP    dot_done
 
 dot_from_8:
 	CMPQ SI, $0x0c
@@ -379,7 +395,9 @@ dot_8:
 	ADDQ   $0x0c, DX
 	DECQ   DI
 	JNZ    dot_8
-	JMP    dot_next
+	CMPQ   DX, BX
+	JB     dot
+	JMP    dot_done
 
 dot_from_9:
 dot_9:
@@ -399,7 +417,9 @@ dot_9:
 	ADDQ   $0x14, DX
 	DECQ   DI
 	JNZ    dot_9
-	JMP    dot_next
+	CMPQ   DX, BX
+	JB     dot
+	JMP    dot_done
 
 dot_from_10:
 	CMPQ SI, $0x0b
@@ -428,7 +448,9 @@ dot_10:
 	ADDQ   $0x1c, DX
 	DECQ   DI
 	JNZ    dot_10
-	JMP    dot_next
+	CMPQ   DX, BX
+	JB     dot
+	JMP    dot_done
 
 dot_from_11:
 dot_11:
@@ -460,7 +482,9 @@ dot_11:
 	ADDQ   $0x24, DX
 	DECQ   DI
 	JNZ    dot_11
-	JMP    dot_next
+	CMPQ   DX, BX
+	JB     dot
+	JMP    dot_done
 
 dot_from_12:
 	CMPQ SI, $0x0e
@@ -503,7 +527,9 @@ dot_12:
 	ADDQ   $0x2c, DX
 	DECQ   DI
 	JNZ    dot_12
-	JMP    dot_next
+	CMPQ   DX, BX
+	JB     dot
+	JMP    dot_done
 
 dot_from_13:
 dot_13:
@@ -547,7 +573,9 @@ dot_13:
 	ADDQ   $0x34, DX
 	DECQ   DI
 	JNZ    dot_13
-	JMP    dot_next
+	CMPQ   DX, BX
+	JB     dot
+	JMP    dot_done
 
 dot_from_14:
 	CMPQ SI, $0x0f
@@ -600,7 +628,9 @@ dot_14:
 	ADDQ   $0x3c, DX
 	DECQ   DI
 	JNZ    dot_14
-	JMP    dot_next
+	CMPQ   DX, BX
+	JB     dot
+	JMP    dot_done
 
 dot_from_15:
 dot_15:
@@ -656,12 +686,2976 @@ dot_15:
 	ADDQ   $0x44, DX
 	DECQ   DI
 	JNZ    dot_15
-
-dot_next:
+	CMPQ   DX, BX
+	JB     dot
+	JMP    dot_done
 	CMPQ DX, BX
 	JB   dot
 
 dot_done:
+	MOVQ  out+16(FP), DX
+	MOVQ  48(AX), BX
+	MOVQ  56(AX), AX
+	TESTQ AX, AX
+	JZ    ratio_done
+	LEAQ  (BX)(AX*4), AX
+
+ratio:
+	MOVL         (BX), SI
+	CMPQ         SI, $0x02
+	JNE          ratio_not_2
+	LEAQ         12(BX), DI
+	CMPQ         DI, AX
+	JAE          ratio_alone
+	CMPL         (DI), $0x02
+	JNE          ratio_alone
+	MOVQ         4(BX), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
+	VMOVSD       (CX)(SI*1), X2
+	VMOVHPD      (CX)(DI*1), X2, X2
+	MOVQ         16(BX), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
+	VMOVSD       (CX)(SI*1), X0
+	VMOVHPD      (CX)(DI*1), X0, X0
+	VINSERTF128  $0x01, X0, Y2, Y2
+	VPERMILPD    $0x05, Y2, Y1
+	VADDPD       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VDIVPD       Y1, Y2, Y2
+	VMOVUPD      Y2, (DX)
+	ADDQ         $0x18, BX
+	ADDQ         $0x20, DX
+	JMP          ratio_next
+
+ratio_alone:
+	CMPQ         SI, $0x02
+	JNE          ratio_not_2
+	MOVL         4(BX), SI
+	VMOVSD       (CX)(SI*1), X1
+	MOVL         8(BX), SI
+	VMOVSD       (CX)(SI*1), X2
+	VADDSD       X2, X1, X0
+	VUNPCKLPD    X2, X1, X2
+	VBROADCASTSD X0, Y1
+	VDIVPD       X1, X2, X2
+	VMOVUPD      X2, (DX)
+	ADDQ         $0x0c, BX
+	ADDQ         $0x10, DX
+	JMP          ratio_next
+
+ratio_not_2:
+	CMPQ         SI, $0x03
+	JNE          ratio_not_3
+	MOVL         4(BX), SI
+	VMOVSD       (CX)(SI*1), X1
+	MOVL         8(BX), SI
+	VMOVSD       (CX)(SI*1), X3
+	MOVL         12(BX), SI
+	VMOVSD       (CX)(SI*1), X2
+	VADDSD       X3, X1, X0
+	VADDSD       X2, X0, X0
+	VUNPCKLPD    X3, X1, X3
+	VBROADCASTSD X0, Y1
+	VUNPCKLPD    X2, X2, X2
+	VINSERTF128  $0x01, X2, Y3, Y3
+	VDIVPD       Y1, Y3, Y3
+	VMOVUPD      X3, (DX)
+	VEXTRACTF128 $0x01, Y3, X2
+	VMOVSD       X2, 16(DX)
+	ADDQ         $0x10, BX
+	ADDQ         $0x18, DX
+	JMP          ratio_next
+
+ratio_not_3:
+	CMPQ         SI, $0x04
+	JNE          ratio_not_4
+	MOVL         4(BX), SI
+	VMOVSD       (CX)(SI*1), X1
+	MOVL         8(BX), SI
+	VMOVSD       (CX)(SI*1), X4
+	MOVL         12(BX), SI
+	VMOVSD       (CX)(SI*1), X2
+	MOVL         16(BX), SI
+	VMOVSD       (CX)(SI*1), X3
+	VADDSD       X4, X1, X0
+	VADDSD       X2, X0, X0
+	VADDSD       X3, X0, X0
+	VUNPCKLPD    X4, X1, X4
+	VBROADCASTSD X0, Y1
+	VUNPCKLPD    X3, X2, X2
+	VINSERTF128  $0x01, X2, Y4, Y4
+	VDIVPD       Y1, Y4, Y4
+	VMOVUPD      Y4, (DX)
+	ADDQ         $0x14, BX
+	ADDQ         $0x20, DX
+	JMP          ratio_next
+
+ratio_not_4:
+	ADDQ   $0x04, BX
+	MOVQ   BX, R8
+	LEAQ   (BX)(SI*4), DI
+	VXORPD X0, X0, X0
+
+ratio_sum:
+	MOVL         (R8), R9
+	VADDSD       (CX)(R9*1), X0, X0
+	ADDQ         $0x04, R8
+	CMPQ         R8, DI
+	JB           ratio_sum
+	VBROADCASTSD X0, Y1
+	SUBQ         $0x04, SI
+	JB           ratio_one
+
+ratio_four:
+	MOVL        (BX), R8
+	VMOVSD      (CX)(R8*1), X5
+	MOVL        4(BX), R8
+	VMOVHPD     (CX)(R8*1), X5, X5
+	MOVL        8(BX), R8
+	VMOVSD      (CX)(R8*1), X2
+	MOVL        12(BX), R8
+	VMOVHPD     (CX)(R8*1), X2, X2
+	VINSERTF128 $0x01, X2, Y5, Y5
+	VDIVPD      Y1, Y5, Y5
+	VMOVUPD     Y5, (DX)
+	ADDQ        $0x10, BX
+	ADDQ        $0x20, DX
+	SUBQ        $0x04, SI
+	JAE         ratio_four
+
+ratio_one:
+	CMPQ   BX, DI
+	JAE    ratio_next
+	MOVL   (BX), SI
+	VMOVSD (CX)(SI*1), X2
+	VDIVSD X0, X2, X2
+	VMOVSD X2, (DX)
+	ADDQ   $0x04, BX
+	ADDQ   $0x08, DX
+	JMP    ratio_one
+
+ratio_next:
+	CMPQ BX, AX
+	JB   ratio
+
+ratio_done:
+return:
+	VZEROUPPER
+	MOVSD X0, total+24(FP)
+	RET
+
+bad_state:
+	MOVQ  $0xbff0000000000000, AX
+	VMOVQ AX, X0
+	JMP   return
+
+// func runStripsAVX2(job *byte, states *int32, out *float64) (total float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·runStripsAVX2(SB), NOSPLIT, $0-32
+	MOVQ   job+0(FP), AX
+	MOVQ   96(AX), CX
+	VXORPD X0, X0, X0
+	MOVQ   states+8(FP), DX
+	MOVQ   72(AX), BX
+	MOVQ   (AX), SI
+	MOVQ   8(AX), DI
+	TESTQ  DI, DI
+	JZ     pick_done
+	LEAQ   (SI)(DI*4), DI
+
+pick:
+	MOVQ (SI), R9
+	MOVL R9, R8
+	SHRQ $0x20, R9
+	MOVQ 8(SI), R11
+	MOVL R11, R10
+	SHRQ $0x20, R11
+	ADDQ $0x10, SI
+
+pick_input:
+	MOVL  (SI), R12
+	MOVL  (DX)(R12*4), R12
+	INCL  R12
+	CMPL  R12, 8(SI)
+	JA    bad_state
+	IMULL 4(SI), R12
+	ADDQ  R12, R11
+	ADDQ  $0x0c, SI
+	DECQ  R8
+	JNZ   pick_input
+
+pick_copy:
+	VMOVUPD (BX)(R11*8), Y1
+	VMOVUPD Y1, (CX)(R10*1)
+	ADDQ    $0x04, R11
+	ADDQ    $0x20, R10
+	SUBQ    $0x04, R9
+	JG      pick_copy
+	CMPQ    SI, DI
+	JB      pick
+
+pick_done:
+	MOVQ  144(AX), DX
+	MOVQ  152(AX), BX
+	TESTQ BX, BX
+	JZ    strip_done
+	LEAQ  (DX)(BX*4), BX
+
+strip:
+	MOVQ (DX), DI
+	MOVL DI, SI
+	SHRQ $0x20, DI
+	ADDQ $0x08, DX
+	CMPQ SI, $0x20
+	JAE  strip_from_32
+	CMPQ SI, $0x10
+	JAE  strip_from_16
+	CMPQ SI, $0x08
+	JAE  strip_from_8
+	CMPQ SI, $0x04
+	JAE  strip_from_4
+	CMPQ SI, $0x02
+	JAE  strip_from_2
+	CMPQ SI, $0x01
+	JAE  strip_from_1
+
+strip_0:
+	MOVQ   (DX), R8
+	MOVL   R8, SI
+	SHRQ   $0x20, R8
+	VMOVSD (CX)(R8*1), X1
+	MOVL   8(DX), R8
+	VMULSD (CX)(R8*1), X1, X1
+	VMOVSD X1, (CX)(SI*1)
+	ADDQ   $0x0000000c, DX
+	DECQ   DI
+	JNZ    strip_0
+	CMPQ   DX, BX
+	JB     strip
+	JMP    strip_done
+
+strip_from_1:
+strip_1:
+	MOVQ   (DX), R8
+	MOVL   R8, SI
+	SHRQ   $0x20, R8
+	VMOVSD (CX)(R8*1), X1
+	MOVQ   8(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVL   16(DX), R8
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD X1, (CX)(SI*1)
+	ADDQ   $0x00000014, DX
+	DECQ   DI
+	JNZ    strip_1
+	CMPQ   DX, BX
+	JB     strip
+	JMP    strip_done
+
+strip_from_2:
+	CMPQ SI, $0x03
+	JAE  strip_from_3
+
+strip_2:
+	MOVQ   (DX), R8
+	MOVL   R8, SI
+	SHRQ   $0x20, R8
+	VMOVSD (CX)(R8*1), X1
+	MOVQ   8(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   16(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVL   24(DX), R8
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD X1, (CX)(SI*1)
+	ADDQ   $0x0000001c, DX
+	DECQ   DI
+	JNZ    strip_2
+	CMPQ   DX, BX
+	JB     strip
+	JMP    strip_done
+
+strip_from_3:
+strip_3:
+	MOVQ   (DX), R8
+	MOVL   R8, SI
+	SHRQ   $0x20, R8
+	VMOVSD (CX)(R8*1), X1
+	MOVQ   8(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   16(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   24(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVL   32(DX), R8
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD X1, (CX)(SI*1)
+	ADDQ   $0x00000024, DX
+	DECQ   DI
+	JNZ    strip_3
+	CMPQ   DX, BX
+	JB     strip
+	JMP    strip_done
+
+strip_from_4:
+	CMPQ SI, $0x06
+	JAE  strip_from_6
+	CMPQ SI, $0x05
+	JAE  strip_from_5
+
+strip_4:
+	MOVQ   (DX), R8
+	MOVL   R8, SI
+	SHRQ   $0x20, R8
+	VMOVSD (CX)(R8*1), X1
+	MOVQ   8(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   16(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   24(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   32(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVL   40(DX), R8
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD X1, (CX)(SI*1)
+	ADDQ   $0x0000002c, DX
+	DECQ   DI
+	JNZ    strip_4
+	CMPQ   DX, BX
+	JB     strip
+	JMP    strip_done
+
+strip_from_5:
+strip_5:
+	MOVQ   (DX), R8
+	MOVL   R8, SI
+	SHRQ   $0x20, R8
+	VMOVSD (CX)(R8*1), X1
+	MOVQ   8(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   16(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   24(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   32(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   40(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVL   48(DX), R8
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD X1, (CX)(SI*1)
+	ADDQ   $0x00000034, DX
+	DECQ   DI
+	JNZ    strip_5
+	CMPQ   DX, BX
+	JB     strip
+	JMP    strip_done
+
+strip_from_6:
+	CMPQ SI, $0x07
+	JAE  strip_from_7
+
+strip_6:
+	MOVQ   (DX), R8
+	MOVL   R8, SI
+	SHRQ   $0x20, R8
+	VMOVSD (CX)(R8*1), X1
+	MOVQ   8(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   16(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   24(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   32(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   40(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   48(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVL   56(DX), R8
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD X1, (CX)(SI*1)
+	ADDQ   $0x0000003c, DX
+	DECQ   DI
+	JNZ    strip_6
+	CMPQ   DX, BX
+	JB     strip
+	JMP    strip_done
+
+strip_from_7:
+strip_7:
+	MOVQ   (DX), R8
+	MOVL   R8, SI
+	SHRQ   $0x20, R8
+	VMOVSD (CX)(R8*1), X1
+	MOVQ   8(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   16(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   24(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   32(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   40(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   48(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   56(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVL   64(DX), R8
+	VMULSD (CX)(R8*1), X2, X2
+	VADDSD X2, X1, X1
+	VMOVSD X1, (CX)(SI*1)
+	ADDQ   $0x00000044, DX
+	DECQ   DI
+	JNZ    strip_7
+	CMPQ   DX, BX
+	JB     strip
+	JMP    strip_done
+
+strip_from_8:
+	CMPQ SI, $0x0c
+	JAE  strip_from_12
+	CMPQ SI, $0x0a
+	JAE  strip_from_10
+	CMPQ SI, $0x09
+	JAE  strip_from_9
+
+strip_8:
+	MOVQ   (DX), R8
+	MOVL   R8, SI
+	SHRQ   $0x20, R8
+	VMOVSD (CX)(R8*1), X1
+	MOVL   8(DX), R8
+	VMULSD (CX)(R8*1), X1, X1
+	VMOVSD X1, (CX)(SI*1)
+	ADDQ   $0x0000000c, DX
+	DECQ   DI
+	JNZ    strip_8
+	CMPQ   DX, BX
+	JB     strip
+	JMP    strip_done
+
+strip_from_9:
+strip_9:
+	MOVQ   (DX), R8
+	MOVL   R8, SI
+	SHRQ   $0x20, R8
+	VMOVSD (CX)(R8*1), X1
+	MOVQ   8(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVL   16(DX), R8
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD X1, (CX)(SI*1)
+	ADDQ   $0x00000014, DX
+	DECQ   DI
+	JNZ    strip_9
+	CMPQ   DX, BX
+	JB     strip
+	JMP    strip_done
+
+strip_from_10:
+	CMPQ SI, $0x0b
+	JAE  strip_from_11
+
+strip_10:
+	MOVQ   (DX), R8
+	MOVL   R8, SI
+	SHRQ   $0x20, R8
+	VMOVSD (CX)(R8*1), X1
+	MOVQ   8(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   16(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVL   24(DX), R8
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD X1, (CX)(SI*1)
+	ADDQ   $0x0000001c, DX
+	DECQ   DI
+	JNZ    strip_10
+	CMPQ   DX, BX
+	JB     strip
+	JMP    strip_done
+
+strip_from_11:
+strip_11:
+	MOVQ   (DX), R8
+	MOVL   R8, SI
+	SHRQ   $0x20, R8
+	VMOVSD (CX)(R8*1), X1
+	MOVQ   8(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   16(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   24(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVL   32(DX), R8
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD X1, (CX)(SI*1)
+	ADDQ   $0x00000024, DX
+	DECQ   DI
+	JNZ    strip_11
+	CMPQ   DX, BX
+	JB     strip
+	JMP    strip_done
+
+strip_from_12:
+	CMPQ SI, $0x0e
+	JAE  strip_from_14
+	CMPQ SI, $0x0d
+	JAE  strip_from_13
+
+strip_12:
+	MOVQ   (DX), R8
+	MOVL   R8, SI
+	SHRQ   $0x20, R8
+	VMOVSD (CX)(R8*1), X1
+	MOVQ   8(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   16(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   24(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   32(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVL   40(DX), R8
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD X1, (CX)(SI*1)
+	ADDQ   $0x0000002c, DX
+	DECQ   DI
+	JNZ    strip_12
+	CMPQ   DX, BX
+	JB     strip
+	JMP    strip_done
+
+strip_from_13:
+strip_13:
+	MOVQ   (DX), R8
+	MOVL   R8, SI
+	SHRQ   $0x20, R8
+	VMOVSD (CX)(R8*1), X1
+	MOVQ   8(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   16(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   24(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   32(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   40(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVL   48(DX), R8
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD X1, (CX)(SI*1)
+	ADDQ   $0x00000034, DX
+	DECQ   DI
+	JNZ    strip_13
+	CMPQ   DX, BX
+	JB     strip
+	JMP    strip_done
+
+strip_from_14:
+	CMPQ SI, $0x0f
+	JAE  strip_from_15
+
+strip_14:
+	MOVQ   (DX), R8
+	MOVL   R8, SI
+	SHRQ   $0x20, R8
+	VMOVSD (CX)(R8*1), X1
+	MOVQ   8(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   16(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   24(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   32(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   40(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   48(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVL   56(DX), R8
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD X1, (CX)(SI*1)
+	ADDQ   $0x0000003c, DX
+	DECQ   DI
+	JNZ    strip_14
+	CMPQ   DX, BX
+	JB     strip
+	JMP    strip_done
+
+strip_from_15:
+strip_15:
+	MOVQ   (DX), R8
+	MOVL   R8, SI
+	SHRQ   $0x20, R8
+	VMOVSD (CX)(R8*1), X1
+	MOVQ   8(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   16(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   24(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   32(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   40(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   48(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVQ   56(DX), R9
+	MOVL   R9, R8
+	SHRQ   $0x20, R9
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD (CX)(R9*1), X2
+	MOVL   64(DX), R8
+	VMULSD (CX)(R8*1), X2, X2
+	VMAXSD X2, X1, X1
+	VMOVSD X1, (CX)(SI*1)
+	ADDQ   $0x00000044, DX
+	DECQ   DI
+	JNZ    strip_15
+	CMPQ   DX, BX
+	JB     strip
+	JMP    strip_done
+
+strip_from_16:
+	CMPQ SI, $0x18
+	JAE  strip_from_24
+	CMPQ SI, $0x14
+	JAE  strip_from_20
+	CMPQ SI, $0x12
+	JAE  strip_from_18
+	CMPQ SI, $0x11
+	JAE  strip_from_17
+
+strip_16:
+	MOVQ     (DX), R8
+	MOVL     R8, SI
+	SHRQ     $0x20, R8
+	VMOVDDUP (CX)(R8*1), X1
+	MOVL     8(DX), R8
+	VMULPD   (CX)(R8*1), X1, X1
+	VMOVUPD  X1, (CX)(SI*1)
+	ADDQ     $0x0000000c, DX
+	DECQ     DI
+	JNZ      strip_16
+	CMPQ     DX, BX
+	JB       strip
+	JMP      strip_done
+
+strip_from_17:
+strip_17:
+	MOVQ     (DX), R8
+	MOVL     R8, SI
+	SHRQ     $0x20, R8
+	VMOVDDUP (CX)(R8*1), X1
+	MOVQ     8(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVL     16(DX), R8
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVUPD  X1, (CX)(SI*1)
+	ADDQ     $0x00000014, DX
+	DECQ     DI
+	JNZ      strip_17
+	CMPQ     DX, BX
+	JB       strip
+	JMP      strip_done
+
+strip_from_18:
+	CMPQ SI, $0x13
+	JAE  strip_from_19
+
+strip_18:
+	MOVQ     (DX), R8
+	MOVL     R8, SI
+	SHRQ     $0x20, R8
+	VMOVDDUP (CX)(R8*1), X1
+	MOVQ     8(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVQ     16(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVL     24(DX), R8
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVUPD  X1, (CX)(SI*1)
+	ADDQ     $0x0000001c, DX
+	DECQ     DI
+	JNZ      strip_18
+	CMPQ     DX, BX
+	JB       strip
+	JMP      strip_done
+
+strip_from_19:
+strip_19:
+	MOVQ     (DX), R8
+	MOVL     R8, SI
+	SHRQ     $0x20, R8
+	VMOVDDUP (CX)(R8*1), X1
+	MOVQ     8(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVQ     16(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVQ     24(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVL     32(DX), R8
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVUPD  X1, (CX)(SI*1)
+	ADDQ     $0x00000024, DX
+	DECQ     DI
+	JNZ      strip_19
+	CMPQ     DX, BX
+	JB       strip
+	JMP      strip_done
+
+strip_from_20:
+	CMPQ SI, $0x16
+	JAE  strip_from_22
+	CMPQ SI, $0x15
+	JAE  strip_from_21
+
+strip_20:
+	MOVQ     (DX), R8
+	MOVL     R8, SI
+	SHRQ     $0x20, R8
+	VMOVDDUP (CX)(R8*1), X1
+	MOVQ     8(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVQ     16(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVQ     24(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVQ     32(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVL     40(DX), R8
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVUPD  X1, (CX)(SI*1)
+	ADDQ     $0x0000002c, DX
+	DECQ     DI
+	JNZ      strip_20
+	CMPQ     DX, BX
+	JB       strip
+	JMP      strip_done
+
+strip_from_21:
+strip_21:
+	MOVQ     (DX), R8
+	MOVL     R8, SI
+	SHRQ     $0x20, R8
+	VMOVDDUP (CX)(R8*1), X1
+	MOVQ     8(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVQ     16(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVQ     24(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVQ     32(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVQ     40(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVL     48(DX), R8
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVUPD  X1, (CX)(SI*1)
+	ADDQ     $0x00000034, DX
+	DECQ     DI
+	JNZ      strip_21
+	CMPQ     DX, BX
+	JB       strip
+	JMP      strip_done
+
+strip_from_22:
+	CMPQ SI, $0x17
+	JAE  strip_from_23
+
+strip_22:
+	MOVQ     (DX), R8
+	MOVL     R8, SI
+	SHRQ     $0x20, R8
+	VMOVDDUP (CX)(R8*1), X1
+	MOVQ     8(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVQ     16(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVQ     24(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVQ     32(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVQ     40(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVQ     48(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVL     56(DX), R8
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVUPD  X1, (CX)(SI*1)
+	ADDQ     $0x0000003c, DX
+	DECQ     DI
+	JNZ      strip_22
+	CMPQ     DX, BX
+	JB       strip
+	JMP      strip_done
+
+strip_from_23:
+strip_23:
+	MOVQ     (DX), R8
+	MOVL     R8, SI
+	SHRQ     $0x20, R8
+	VMOVDDUP (CX)(R8*1), X1
+	MOVQ     8(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVQ     16(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVQ     24(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVQ     32(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVQ     40(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVQ     48(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVQ     56(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R9*1), X2
+	MOVL     64(DX), R8
+	VMULPD   (CX)(R8*1), X2, X2
+	VADDPD   X2, X1, X1
+	VMOVUPD  X1, (CX)(SI*1)
+	ADDQ     $0x00000044, DX
+	DECQ     DI
+	JNZ      strip_23
+	CMPQ     DX, BX
+	JB       strip
+	JMP      strip_done
+
+strip_from_24:
+	CMPQ SI, $0x1c
+	JAE  strip_from_28
+	CMPQ SI, $0x1a
+	JAE  strip_from_26
+	CMPQ SI, $0x19
+	JAE  strip_from_25
+
+strip_24:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	VMOVUPD (CX)(R8*1), X1
+	MOVL    8(DX), R8
+	VMULPD  (CX)(R8*1), X1, X1
+	VMOVUPD X1, (CX)(SI*1)
+	ADDQ    $0x0000000c, DX
+	DECQ    DI
+	JNZ     strip_24
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_25:
+strip_25:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	VMOVUPD (CX)(R8*1), X1
+	MOVQ    8(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVL    16(DX), R8
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD X1, (CX)(SI*1)
+	ADDQ    $0x00000014, DX
+	DECQ    DI
+	JNZ     strip_25
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_26:
+	CMPQ SI, $0x1b
+	JAE  strip_from_27
+
+strip_26:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	VMOVUPD (CX)(R8*1), X1
+	MOVQ    8(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVQ    16(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVL    24(DX), R8
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD X1, (CX)(SI*1)
+	ADDQ    $0x0000001c, DX
+	DECQ    DI
+	JNZ     strip_26
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_27:
+strip_27:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	VMOVUPD (CX)(R8*1), X1
+	MOVQ    8(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVQ    16(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVQ    24(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVL    32(DX), R8
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD X1, (CX)(SI*1)
+	ADDQ    $0x00000024, DX
+	DECQ    DI
+	JNZ     strip_27
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_28:
+	CMPQ SI, $0x1e
+	JAE  strip_from_30
+	CMPQ SI, $0x1d
+	JAE  strip_from_29
+
+strip_28:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	VMOVUPD (CX)(R8*1), X1
+	MOVQ    8(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVQ    16(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVQ    24(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVQ    32(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVL    40(DX), R8
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD X1, (CX)(SI*1)
+	ADDQ    $0x0000002c, DX
+	DECQ    DI
+	JNZ     strip_28
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_29:
+strip_29:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	VMOVUPD (CX)(R8*1), X1
+	MOVQ    8(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVQ    16(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVQ    24(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVQ    32(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVQ    40(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVL    48(DX), R8
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD X1, (CX)(SI*1)
+	ADDQ    $0x00000034, DX
+	DECQ    DI
+	JNZ     strip_29
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_30:
+	CMPQ SI, $0x1f
+	JAE  strip_from_31
+
+strip_30:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	VMOVUPD (CX)(R8*1), X1
+	MOVQ    8(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVQ    16(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVQ    24(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVQ    32(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVQ    40(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVQ    48(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVL    56(DX), R8
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD X1, (CX)(SI*1)
+	ADDQ    $0x0000003c, DX
+	DECQ    DI
+	JNZ     strip_30
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_31:
+strip_31:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	VMOVUPD (CX)(R8*1), X1
+	MOVQ    8(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVQ    16(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVQ    24(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVQ    32(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVQ    40(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVQ    48(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVQ    56(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD (CX)(R9*1), X2
+	MOVL    64(DX), R8
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD X1, (CX)(SI*1)
+	ADDQ    $0x00000044, DX
+	DECQ    DI
+	JNZ     strip_31
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_32:
+	CMPQ SI, $0x30
+	JAE  strip_from_48
+	CMPQ SI, $0x28
+	JAE  strip_from_40
+	CMPQ SI, $0x24
+	JAE  strip_from_36
+	CMPQ SI, $0x22
+	JAE  strip_from_34
+	CMPQ SI, $0x21
+	JAE  strip_from_33
+
+strip_32:
+	MOVQ     (DX), R8
+	MOVL     R8, SI
+	SHRQ     $0x20, R8
+	VMOVDDUP (CX)(R8*1), X1
+	MOVQ     8(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVSD   (CX)(R8*1), X2
+	VMOVHPD  (CX)(R9*1), X2, X2
+	VMULPD   X2, X1, X1
+	VMOVUPD  X1, (CX)(SI*1)
+	ADDQ     $0x00000010, DX
+	DECQ     DI
+	JNZ      strip_32
+	CMPQ     DX, BX
+	JB       strip
+	JMP      strip_done
+
+strip_from_33:
+strip_33:
+	MOVQ     (DX), R8
+	MOVL     R8, SI
+	SHRQ     $0x20, R8
+	VMOVDDUP (CX)(R8*1), X1
+	MOVQ     8(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVSD   (CX)(R8*1), X2
+	VMOVHPD  (CX)(R9*1), X2, X2
+	VMULPD   X2, X1, X1
+	MOVQ     16(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVDDUP (CX)(R8*1), X2
+	MOVL     24(DX), R8
+	VMOVSD   (CX)(R9*1), X3
+	VMOVHPD  (CX)(R8*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	VMOVUPD  X1, (CX)(SI*1)
+	ADDQ     $0x0000001c, DX
+	DECQ     DI
+	JNZ      strip_33
+	CMPQ     DX, BX
+	JB       strip
+	JMP      strip_done
+
+strip_from_34:
+	CMPQ SI, $0x23
+	JAE  strip_from_35
+
+strip_34:
+	MOVQ     (DX), R8
+	MOVL     R8, SI
+	SHRQ     $0x20, R8
+	VMOVDDUP (CX)(R8*1), X1
+	MOVQ     8(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVSD   (CX)(R8*1), X2
+	VMOVHPD  (CX)(R9*1), X2, X2
+	VMULPD   X2, X1, X1
+	MOVQ     16(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVDDUP (CX)(R8*1), X2
+	MOVQ     24(DX), R10
+	MOVL     R10, R8
+	SHRQ     $0x20, R10
+	VMOVSD   (CX)(R9*1), X3
+	VMOVHPD  (CX)(R8*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R10*1), X2
+	MOVQ     32(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVSD   (CX)(R8*1), X3
+	VMOVHPD  (CX)(R9*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	VMOVUPD  X1, (CX)(SI*1)
+	ADDQ     $0x00000028, DX
+	DECQ     DI
+	JNZ      strip_34
+	CMPQ     DX, BX
+	JB       strip
+	JMP      strip_done
+
+strip_from_35:
+strip_35:
+	MOVQ     (DX), R8
+	MOVL     R8, SI
+	SHRQ     $0x20, R8
+	VMOVDDUP (CX)(R8*1), X1
+	MOVQ     8(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVSD   (CX)(R8*1), X2
+	VMOVHPD  (CX)(R9*1), X2, X2
+	VMULPD   X2, X1, X1
+	MOVQ     16(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVDDUP (CX)(R8*1), X2
+	MOVQ     24(DX), R10
+	MOVL     R10, R8
+	SHRQ     $0x20, R10
+	VMOVSD   (CX)(R9*1), X3
+	VMOVHPD  (CX)(R8*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R10*1), X2
+	MOVQ     32(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVSD   (CX)(R8*1), X3
+	VMOVHPD  (CX)(R9*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	MOVQ     40(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVDDUP (CX)(R8*1), X2
+	MOVL     48(DX), R8
+	VMOVSD   (CX)(R9*1), X3
+	VMOVHPD  (CX)(R8*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	VMOVUPD  X1, (CX)(SI*1)
+	ADDQ     $0x00000034, DX
+	DECQ     DI
+	JNZ      strip_35
+	CMPQ     DX, BX
+	JB       strip
+	JMP      strip_done
+
+strip_from_36:
+	CMPQ SI, $0x26
+	JAE  strip_from_38
+	CMPQ SI, $0x25
+	JAE  strip_from_37
+
+strip_36:
+	MOVQ     (DX), R8
+	MOVL     R8, SI
+	SHRQ     $0x20, R8
+	VMOVDDUP (CX)(R8*1), X1
+	MOVQ     8(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVSD   (CX)(R8*1), X2
+	VMOVHPD  (CX)(R9*1), X2, X2
+	VMULPD   X2, X1, X1
+	MOVQ     16(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVDDUP (CX)(R8*1), X2
+	MOVQ     24(DX), R10
+	MOVL     R10, R8
+	SHRQ     $0x20, R10
+	VMOVSD   (CX)(R9*1), X3
+	VMOVHPD  (CX)(R8*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R10*1), X2
+	MOVQ     32(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVSD   (CX)(R8*1), X3
+	VMOVHPD  (CX)(R9*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	MOVQ     40(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVDDUP (CX)(R8*1), X2
+	MOVQ     48(DX), R10
+	MOVL     R10, R8
+	SHRQ     $0x20, R10
+	VMOVSD   (CX)(R9*1), X3
+	VMOVHPD  (CX)(R8*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R10*1), X2
+	MOVQ     56(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVSD   (CX)(R8*1), X3
+	VMOVHPD  (CX)(R9*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	VMOVUPD  X1, (CX)(SI*1)
+	ADDQ     $0x00000040, DX
+	DECQ     DI
+	JNZ      strip_36
+	CMPQ     DX, BX
+	JB       strip
+	JMP      strip_done
+
+strip_from_37:
+strip_37:
+	MOVQ     (DX), R8
+	MOVL     R8, SI
+	SHRQ     $0x20, R8
+	VMOVDDUP (CX)(R8*1), X1
+	MOVQ     8(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVSD   (CX)(R8*1), X2
+	VMOVHPD  (CX)(R9*1), X2, X2
+	VMULPD   X2, X1, X1
+	MOVQ     16(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVDDUP (CX)(R8*1), X2
+	MOVQ     24(DX), R10
+	MOVL     R10, R8
+	SHRQ     $0x20, R10
+	VMOVSD   (CX)(R9*1), X3
+	VMOVHPD  (CX)(R8*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R10*1), X2
+	MOVQ     32(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVSD   (CX)(R8*1), X3
+	VMOVHPD  (CX)(R9*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	MOVQ     40(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVDDUP (CX)(R8*1), X2
+	MOVQ     48(DX), R10
+	MOVL     R10, R8
+	SHRQ     $0x20, R10
+	VMOVSD   (CX)(R9*1), X3
+	VMOVHPD  (CX)(R8*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R10*1), X2
+	MOVQ     56(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVSD   (CX)(R8*1), X3
+	VMOVHPD  (CX)(R9*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	MOVQ     64(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVDDUP (CX)(R8*1), X2
+	MOVL     72(DX), R8
+	VMOVSD   (CX)(R9*1), X3
+	VMOVHPD  (CX)(R8*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	VMOVUPD  X1, (CX)(SI*1)
+	ADDQ     $0x0000004c, DX
+	DECQ     DI
+	JNZ      strip_37
+	CMPQ     DX, BX
+	JB       strip
+	JMP      strip_done
+
+strip_from_38:
+	CMPQ SI, $0x27
+	JAE  strip_from_39
+
+strip_38:
+	MOVQ     (DX), R8
+	MOVL     R8, SI
+	SHRQ     $0x20, R8
+	VMOVDDUP (CX)(R8*1), X1
+	MOVQ     8(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVSD   (CX)(R8*1), X2
+	VMOVHPD  (CX)(R9*1), X2, X2
+	VMULPD   X2, X1, X1
+	MOVQ     16(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVDDUP (CX)(R8*1), X2
+	MOVQ     24(DX), R10
+	MOVL     R10, R8
+	SHRQ     $0x20, R10
+	VMOVSD   (CX)(R9*1), X3
+	VMOVHPD  (CX)(R8*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R10*1), X2
+	MOVQ     32(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVSD   (CX)(R8*1), X3
+	VMOVHPD  (CX)(R9*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	MOVQ     40(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVDDUP (CX)(R8*1), X2
+	MOVQ     48(DX), R10
+	MOVL     R10, R8
+	SHRQ     $0x20, R10
+	VMOVSD   (CX)(R9*1), X3
+	VMOVHPD  (CX)(R8*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R10*1), X2
+	MOVQ     56(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVSD   (CX)(R8*1), X3
+	VMOVHPD  (CX)(R9*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	MOVQ     64(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVDDUP (CX)(R8*1), X2
+	MOVQ     72(DX), R10
+	MOVL     R10, R8
+	SHRQ     $0x20, R10
+	VMOVSD   (CX)(R9*1), X3
+	VMOVHPD  (CX)(R8*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R10*1), X2
+	MOVQ     80(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVSD   (CX)(R8*1), X3
+	VMOVHPD  (CX)(R9*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	VMOVUPD  X1, (CX)(SI*1)
+	ADDQ     $0x00000058, DX
+	DECQ     DI
+	JNZ      strip_38
+	CMPQ     DX, BX
+	JB       strip
+	JMP      strip_done
+
+strip_from_39:
+strip_39:
+	MOVQ     (DX), R8
+	MOVL     R8, SI
+	SHRQ     $0x20, R8
+	VMOVDDUP (CX)(R8*1), X1
+	MOVQ     8(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVSD   (CX)(R8*1), X2
+	VMOVHPD  (CX)(R9*1), X2, X2
+	VMULPD   X2, X1, X1
+	MOVQ     16(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVDDUP (CX)(R8*1), X2
+	MOVQ     24(DX), R10
+	MOVL     R10, R8
+	SHRQ     $0x20, R10
+	VMOVSD   (CX)(R9*1), X3
+	VMOVHPD  (CX)(R8*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R10*1), X2
+	MOVQ     32(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVSD   (CX)(R8*1), X3
+	VMOVHPD  (CX)(R9*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	MOVQ     40(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVDDUP (CX)(R8*1), X2
+	MOVQ     48(DX), R10
+	MOVL     R10, R8
+	SHRQ     $0x20, R10
+	VMOVSD   (CX)(R9*1), X3
+	VMOVHPD  (CX)(R8*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R10*1), X2
+	MOVQ     56(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVSD   (CX)(R8*1), X3
+	VMOVHPD  (CX)(R9*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	MOVQ     64(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVDDUP (CX)(R8*1), X2
+	MOVQ     72(DX), R10
+	MOVL     R10, R8
+	SHRQ     $0x20, R10
+	VMOVSD   (CX)(R9*1), X3
+	VMOVHPD  (CX)(R8*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	VMOVDDUP (CX)(R10*1), X2
+	MOVQ     80(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVSD   (CX)(R8*1), X3
+	VMOVHPD  (CX)(R9*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	MOVQ     88(DX), R9
+	MOVL     R9, R8
+	SHRQ     $0x20, R9
+	VMOVDDUP (CX)(R8*1), X2
+	MOVL     96(DX), R8
+	VMOVSD   (CX)(R9*1), X3
+	VMOVHPD  (CX)(R8*1), X3, X3
+	VMULPD   X3, X2, X2
+	VADDPD   X2, X1, X1
+	VMOVUPD  X1, (CX)(SI*1)
+	ADDQ     $0x00000064, DX
+	DECQ     DI
+	JNZ      strip_39
+	CMPQ     DX, BX
+	JB       strip
+	JMP      strip_done
+
+strip_from_40:
+	CMPQ SI, $0x2c
+	JAE  strip_from_44
+	CMPQ SI, $0x2a
+	JAE  strip_from_42
+	CMPQ SI, $0x29
+	JAE  strip_from_41
+
+strip_40:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	MOVQ    8(DX), R10
+	MOVL    R10, R9
+	SHRQ    $0x20, R10
+	VMOVSD  (CX)(R8*1), X1
+	VMOVHPD (CX)(R9*1), X1, X1
+	VMULPD  (CX)(R10*1), X1, X1
+	VMOVUPD X1, (CX)(SI*1)
+	ADDQ    $0x00000010, DX
+	DECQ    DI
+	JNZ     strip_40
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_41:
+strip_41:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	MOVQ    8(DX), R10
+	MOVL    R10, R9
+	SHRQ    $0x20, R10
+	VMOVSD  (CX)(R8*1), X1
+	VMOVHPD (CX)(R9*1), X1, X1
+	VMULPD  (CX)(R10*1), X1, X1
+	MOVQ    16(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMOVSD  (CX)(R8*1), X2
+	VMOVHPD (CX)(R9*1), X2, X2
+	MOVL    24(DX), R8
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD X1, (CX)(SI*1)
+	ADDQ    $0x0000001c, DX
+	DECQ    DI
+	JNZ     strip_41
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_42:
+	CMPQ SI, $0x2b
+	JAE  strip_from_43
+
+strip_42:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	MOVQ    8(DX), R10
+	MOVL    R10, R9
+	SHRQ    $0x20, R10
+	VMOVSD  (CX)(R8*1), X1
+	VMOVHPD (CX)(R9*1), X1, X1
+	VMULPD  (CX)(R10*1), X1, X1
+	MOVQ    16(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMOVSD  (CX)(R8*1), X2
+	VMOVHPD (CX)(R9*1), X2, X2
+	MOVQ    24(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	MOVQ    32(DX), R10
+	MOVL    R10, R8
+	SHRQ    $0x20, R10
+	VMOVSD  (CX)(R9*1), X2
+	VMOVHPD (CX)(R8*1), X2, X2
+	VMULPD  (CX)(R10*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD X1, (CX)(SI*1)
+	ADDQ    $0x00000028, DX
+	DECQ    DI
+	JNZ     strip_42
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_43:
+strip_43:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	MOVQ    8(DX), R10
+	MOVL    R10, R9
+	SHRQ    $0x20, R10
+	VMOVSD  (CX)(R8*1), X1
+	VMOVHPD (CX)(R9*1), X1, X1
+	VMULPD  (CX)(R10*1), X1, X1
+	MOVQ    16(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMOVSD  (CX)(R8*1), X2
+	VMOVHPD (CX)(R9*1), X2, X2
+	MOVQ    24(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	MOVQ    32(DX), R10
+	MOVL    R10, R8
+	SHRQ    $0x20, R10
+	VMOVSD  (CX)(R9*1), X2
+	VMOVHPD (CX)(R8*1), X2, X2
+	VMULPD  (CX)(R10*1), X2, X2
+	VADDPD  X2, X1, X1
+	MOVQ    40(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMOVSD  (CX)(R8*1), X2
+	VMOVHPD (CX)(R9*1), X2, X2
+	MOVL    48(DX), R8
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD X1, (CX)(SI*1)
+	ADDQ    $0x00000034, DX
+	DECQ    DI
+	JNZ     strip_43
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_44:
+	CMPQ SI, $0x2e
+	JAE  strip_from_46
+	CMPQ SI, $0x2d
+	JAE  strip_from_45
+
+strip_44:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	MOVQ    8(DX), R10
+	MOVL    R10, R9
+	SHRQ    $0x20, R10
+	VMOVSD  (CX)(R8*1), X1
+	VMOVHPD (CX)(R9*1), X1, X1
+	VMULPD  (CX)(R10*1), X1, X1
+	MOVQ    16(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMOVSD  (CX)(R8*1), X2
+	VMOVHPD (CX)(R9*1), X2, X2
+	MOVQ    24(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	MOVQ    32(DX), R10
+	MOVL    R10, R8
+	SHRQ    $0x20, R10
+	VMOVSD  (CX)(R9*1), X2
+	VMOVHPD (CX)(R8*1), X2, X2
+	VMULPD  (CX)(R10*1), X2, X2
+	VADDPD  X2, X1, X1
+	MOVQ    40(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMOVSD  (CX)(R8*1), X2
+	VMOVHPD (CX)(R9*1), X2, X2
+	MOVQ    48(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	MOVQ    56(DX), R10
+	MOVL    R10, R8
+	SHRQ    $0x20, R10
+	VMOVSD  (CX)(R9*1), X2
+	VMOVHPD (CX)(R8*1), X2, X2
+	VMULPD  (CX)(R10*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD X1, (CX)(SI*1)
+	ADDQ    $0x00000040, DX
+	DECQ    DI
+	JNZ     strip_44
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_45:
+strip_45:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	MOVQ    8(DX), R10
+	MOVL    R10, R9
+	SHRQ    $0x20, R10
+	VMOVSD  (CX)(R8*1), X1
+	VMOVHPD (CX)(R9*1), X1, X1
+	VMULPD  (CX)(R10*1), X1, X1
+	MOVQ    16(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMOVSD  (CX)(R8*1), X2
+	VMOVHPD (CX)(R9*1), X2, X2
+	MOVQ    24(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	MOVQ    32(DX), R10
+	MOVL    R10, R8
+	SHRQ    $0x20, R10
+	VMOVSD  (CX)(R9*1), X2
+	VMOVHPD (CX)(R8*1), X2, X2
+	VMULPD  (CX)(R10*1), X2, X2
+	VADDPD  X2, X1, X1
+	MOVQ    40(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMOVSD  (CX)(R8*1), X2
+	VMOVHPD (CX)(R9*1), X2, X2
+	MOVQ    48(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	MOVQ    56(DX), R10
+	MOVL    R10, R8
+	SHRQ    $0x20, R10
+	VMOVSD  (CX)(R9*1), X2
+	VMOVHPD (CX)(R8*1), X2, X2
+	VMULPD  (CX)(R10*1), X2, X2
+	VADDPD  X2, X1, X1
+	MOVQ    64(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMOVSD  (CX)(R8*1), X2
+	VMOVHPD (CX)(R9*1), X2, X2
+	MOVL    72(DX), R8
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD X1, (CX)(SI*1)
+	ADDQ    $0x0000004c, DX
+	DECQ    DI
+	JNZ     strip_45
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_46:
+	CMPQ SI, $0x2f
+	JAE  strip_from_47
+
+strip_46:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	MOVQ    8(DX), R10
+	MOVL    R10, R9
+	SHRQ    $0x20, R10
+	VMOVSD  (CX)(R8*1), X1
+	VMOVHPD (CX)(R9*1), X1, X1
+	VMULPD  (CX)(R10*1), X1, X1
+	MOVQ    16(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMOVSD  (CX)(R8*1), X2
+	VMOVHPD (CX)(R9*1), X2, X2
+	MOVQ    24(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	MOVQ    32(DX), R10
+	MOVL    R10, R8
+	SHRQ    $0x20, R10
+	VMOVSD  (CX)(R9*1), X2
+	VMOVHPD (CX)(R8*1), X2, X2
+	VMULPD  (CX)(R10*1), X2, X2
+	VADDPD  X2, X1, X1
+	MOVQ    40(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMOVSD  (CX)(R8*1), X2
+	VMOVHPD (CX)(R9*1), X2, X2
+	MOVQ    48(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	MOVQ    56(DX), R10
+	MOVL    R10, R8
+	SHRQ    $0x20, R10
+	VMOVSD  (CX)(R9*1), X2
+	VMOVHPD (CX)(R8*1), X2, X2
+	VMULPD  (CX)(R10*1), X2, X2
+	VADDPD  X2, X1, X1
+	MOVQ    64(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMOVSD  (CX)(R8*1), X2
+	VMOVHPD (CX)(R9*1), X2, X2
+	MOVQ    72(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	MOVQ    80(DX), R10
+	MOVL    R10, R8
+	SHRQ    $0x20, R10
+	VMOVSD  (CX)(R9*1), X2
+	VMOVHPD (CX)(R8*1), X2, X2
+	VMULPD  (CX)(R10*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD X1, (CX)(SI*1)
+	ADDQ    $0x00000058, DX
+	DECQ    DI
+	JNZ     strip_46
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_47:
+strip_47:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	MOVQ    8(DX), R10
+	MOVL    R10, R9
+	SHRQ    $0x20, R10
+	VMOVSD  (CX)(R8*1), X1
+	VMOVHPD (CX)(R9*1), X1, X1
+	VMULPD  (CX)(R10*1), X1, X1
+	MOVQ    16(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMOVSD  (CX)(R8*1), X2
+	VMOVHPD (CX)(R9*1), X2, X2
+	MOVQ    24(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	MOVQ    32(DX), R10
+	MOVL    R10, R8
+	SHRQ    $0x20, R10
+	VMOVSD  (CX)(R9*1), X2
+	VMOVHPD (CX)(R8*1), X2, X2
+	VMULPD  (CX)(R10*1), X2, X2
+	VADDPD  X2, X1, X1
+	MOVQ    40(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMOVSD  (CX)(R8*1), X2
+	VMOVHPD (CX)(R9*1), X2, X2
+	MOVQ    48(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	MOVQ    56(DX), R10
+	MOVL    R10, R8
+	SHRQ    $0x20, R10
+	VMOVSD  (CX)(R9*1), X2
+	VMOVHPD (CX)(R8*1), X2, X2
+	VMULPD  (CX)(R10*1), X2, X2
+	VADDPD  X2, X1, X1
+	MOVQ    64(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMOVSD  (CX)(R8*1), X2
+	VMOVHPD (CX)(R9*1), X2, X2
+	MOVQ    72(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	MOVQ    80(DX), R10
+	MOVL    R10, R8
+	SHRQ    $0x20, R10
+	VMOVSD  (CX)(R9*1), X2
+	VMOVHPD (CX)(R8*1), X2, X2
+	VMULPD  (CX)(R10*1), X2, X2
+	VADDPD  X2, X1, X1
+	MOVQ    88(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMOVSD  (CX)(R8*1), X2
+	VMOVHPD (CX)(R9*1), X2, X2
+	MOVL    96(DX), R8
+	VMULPD  (CX)(R8*1), X2, X2
+	VADDPD  X2, X1, X1
+	VMOVUPD X1, (CX)(SI*1)
+	ADDQ    $0x00000064, DX
+	DECQ    DI
+	JNZ     strip_47
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_48:
+	CMPQ SI, $0x38
+	JAE  strip_from_56
+	CMPQ SI, $0x34
+	JAE  strip_from_52
+	CMPQ SI, $0x32
+	JAE  strip_from_50
+	CMPQ SI, $0x31
+	JAE  strip_from_49
+
+strip_48:
+	MOVQ         (DX), R8
+	MOVL         R8, SI
+	SHRQ         $0x20, R8
+	VBROADCASTSD (CX)(R8*1), Y1
+	MOVL         8(DX), R8
+	VMULPD       (CX)(R8*1), Y1, Y1
+	VMOVUPD      Y1, (CX)(SI*1)
+	ADDQ         $0x0000000c, DX
+	DECQ         DI
+	JNZ          strip_48
+	CMPQ         DX, BX
+	JB           strip
+	JMP          strip_done
+
+strip_from_49:
+strip_49:
+	MOVQ         (DX), R8
+	MOVL         R8, SI
+	SHRQ         $0x20, R8
+	VBROADCASTSD (CX)(R8*1), Y1
+	MOVQ         8(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVL         16(DX), R8
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VMOVUPD      Y1, (CX)(SI*1)
+	ADDQ         $0x00000014, DX
+	DECQ         DI
+	JNZ          strip_49
+	CMPQ         DX, BX
+	JB           strip
+	JMP          strip_done
+
+strip_from_50:
+	CMPQ SI, $0x33
+	JAE  strip_from_51
+
+strip_50:
+	MOVQ         (DX), R8
+	MOVL         R8, SI
+	SHRQ         $0x20, R8
+	VBROADCASTSD (CX)(R8*1), Y1
+	MOVQ         8(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVQ         16(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVL         24(DX), R8
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VMOVUPD      Y1, (CX)(SI*1)
+	ADDQ         $0x0000001c, DX
+	DECQ         DI
+	JNZ          strip_50
+	CMPQ         DX, BX
+	JB           strip
+	JMP          strip_done
+
+strip_from_51:
+strip_51:
+	MOVQ         (DX), R8
+	MOVL         R8, SI
+	SHRQ         $0x20, R8
+	VBROADCASTSD (CX)(R8*1), Y1
+	MOVQ         8(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVQ         16(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVQ         24(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVL         32(DX), R8
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VMOVUPD      Y1, (CX)(SI*1)
+	ADDQ         $0x00000024, DX
+	DECQ         DI
+	JNZ          strip_51
+	CMPQ         DX, BX
+	JB           strip
+	JMP          strip_done
+
+strip_from_52:
+	CMPQ SI, $0x36
+	JAE  strip_from_54
+	CMPQ SI, $0x35
+	JAE  strip_from_53
+
+strip_52:
+	MOVQ         (DX), R8
+	MOVL         R8, SI
+	SHRQ         $0x20, R8
+	VBROADCASTSD (CX)(R8*1), Y1
+	MOVQ         8(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVQ         16(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVQ         24(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVQ         32(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVL         40(DX), R8
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VMOVUPD      Y1, (CX)(SI*1)
+	ADDQ         $0x0000002c, DX
+	DECQ         DI
+	JNZ          strip_52
+	CMPQ         DX, BX
+	JB           strip
+	JMP          strip_done
+
+strip_from_53:
+strip_53:
+	MOVQ         (DX), R8
+	MOVL         R8, SI
+	SHRQ         $0x20, R8
+	VBROADCASTSD (CX)(R8*1), Y1
+	MOVQ         8(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVQ         16(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVQ         24(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVQ         32(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVQ         40(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVL         48(DX), R8
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VMOVUPD      Y1, (CX)(SI*1)
+	ADDQ         $0x00000034, DX
+	DECQ         DI
+	JNZ          strip_53
+	CMPQ         DX, BX
+	JB           strip
+	JMP          strip_done
+
+strip_from_54:
+	CMPQ SI, $0x37
+	JAE  strip_from_55
+
+strip_54:
+	MOVQ         (DX), R8
+	MOVL         R8, SI
+	SHRQ         $0x20, R8
+	VBROADCASTSD (CX)(R8*1), Y1
+	MOVQ         8(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVQ         16(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVQ         24(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVQ         32(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVQ         40(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVQ         48(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVL         56(DX), R8
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VMOVUPD      Y1, (CX)(SI*1)
+	ADDQ         $0x0000003c, DX
+	DECQ         DI
+	JNZ          strip_54
+	CMPQ         DX, BX
+	JB           strip
+	JMP          strip_done
+
+strip_from_55:
+strip_55:
+	MOVQ         (DX), R8
+	MOVL         R8, SI
+	SHRQ         $0x20, R8
+	VBROADCASTSD (CX)(R8*1), Y1
+	MOVQ         8(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVQ         16(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVQ         24(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVQ         32(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVQ         40(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVQ         48(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVQ         56(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VBROADCASTSD (CX)(R9*1), Y6
+	MOVL         64(DX), R8
+	VMULPD       (CX)(R8*1), Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VMOVUPD      Y1, (CX)(SI*1)
+	ADDQ         $0x00000044, DX
+	DECQ         DI
+	JNZ          strip_55
+	CMPQ         DX, BX
+	JB           strip
+	JMP          strip_done
+
+strip_from_56:
+	CMPQ SI, $0x3c
+	JAE  strip_from_60
+	CMPQ SI, $0x3a
+	JAE  strip_from_58
+	CMPQ SI, $0x39
+	JAE  strip_from_57
+
+strip_56:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	VMOVUPD (CX)(R8*1), Y1
+	MOVL    8(DX), R8
+	VMULPD  (CX)(R8*1), Y1, Y1
+	VMOVUPD Y1, (CX)(SI*1)
+	ADDQ    $0x0000000c, DX
+	DECQ    DI
+	JNZ     strip_56
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_57:
+strip_57:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	VMOVUPD (CX)(R8*1), Y1
+	MOVQ    8(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVL    16(DX), R8
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD Y1, (CX)(SI*1)
+	ADDQ    $0x00000014, DX
+	DECQ    DI
+	JNZ     strip_57
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_58:
+	CMPQ SI, $0x3b
+	JAE  strip_from_59
+
+strip_58:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	VMOVUPD (CX)(R8*1), Y1
+	MOVQ    8(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVQ    16(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVL    24(DX), R8
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD Y1, (CX)(SI*1)
+	ADDQ    $0x0000001c, DX
+	DECQ    DI
+	JNZ     strip_58
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_59:
+strip_59:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	VMOVUPD (CX)(R8*1), Y1
+	MOVQ    8(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVQ    16(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVQ    24(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVL    32(DX), R8
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD Y1, (CX)(SI*1)
+	ADDQ    $0x00000024, DX
+	DECQ    DI
+	JNZ     strip_59
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_60:
+	CMPQ SI, $0x3e
+	JAE  strip_from_62
+	CMPQ SI, $0x3d
+	JAE  strip_from_61
+
+strip_60:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	VMOVUPD (CX)(R8*1), Y1
+	MOVQ    8(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVQ    16(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVQ    24(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVQ    32(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVL    40(DX), R8
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD Y1, (CX)(SI*1)
+	ADDQ    $0x0000002c, DX
+	DECQ    DI
+	JNZ     strip_60
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_61:
+strip_61:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	VMOVUPD (CX)(R8*1), Y1
+	MOVQ    8(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVQ    16(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVQ    24(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVQ    32(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVQ    40(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVL    48(DX), R8
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD Y1, (CX)(SI*1)
+	ADDQ    $0x00000034, DX
+	DECQ    DI
+	JNZ     strip_61
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_62:
+	CMPQ SI, $0x3f
+	JAE  strip_from_63
+
+strip_62:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	VMOVUPD (CX)(R8*1), Y1
+	MOVQ    8(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVQ    16(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVQ    24(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVQ    32(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVQ    40(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVQ    48(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVL    56(DX), R8
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD Y1, (CX)(SI*1)
+	ADDQ    $0x0000003c, DX
+	DECQ    DI
+	JNZ     strip_62
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+
+strip_from_63:
+strip_63:
+	MOVQ    (DX), R8
+	MOVL    R8, SI
+	SHRQ    $0x20, R8
+	VMOVUPD (CX)(R8*1), Y1
+	MOVQ    8(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVQ    16(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVQ    24(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVQ    32(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVQ    40(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVQ    48(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVQ    56(DX), R9
+	MOVL    R9, R8
+	SHRQ    $0x20, R9
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD (CX)(R9*1), Y6
+	MOVL    64(DX), R8
+	VMULPD  (CX)(R8*1), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD Y1, (CX)(SI*1)
+	ADDQ    $0x00000044, DX
+	DECQ    DI
+	JNZ     strip_63
+	CMPQ    DX, BX
+	JB      strip
+	JMP     strip_done
+	CMPQ DX, BX
+	JB   strip
+
+strip_done:
 	MOVQ  out+16(FP), DX
 	MOVQ  48(AX), BX
 	MOVQ  56(AX), AX
@@ -918,7 +3912,9 @@ pack_0:
 	ADDQ         $0x00000020, DX
 	DECQ         DI
 	JNZ          pack_0
-	JMP          pack_next
+	CMPQ         DX, BX
+	JB           pack
+	JMP          pack_done
 
 pack_from_1:
 	CMPQ SI, $0x02
@@ -957,7 +3953,9 @@ pack_1:
 	ADDQ            $0x00000028, DX
 	DECQ            DI
 	JNZ             pack_1
-	JMP             pack_next
+	CMPQ            DX, BX
+	JB              pack
+	JMP             pack_done
 
 pack_from_2:
 pack_2:
@@ -999,7 +3997,9 @@ pack_2:
 	ADDQ            $0x00000038, DX
 	DECQ            DI
 	JNZ             pack_2
-	JMP             pack_next
+	CMPQ            DX, BX
+	JB              pack
+	JMP             pack_done
 
 pack_from_3:
 	CMPQ SI, $0x05
@@ -1052,7 +4052,9 @@ pack_3:
 	ADDQ            $0x00000038, DX
 	DECQ            DI
 	JNZ             pack_3
-	JMP             pack_next
+	CMPQ            DX, BX
+	JB              pack
+	JMP             pack_done
 
 pack_from_4:
 pack_4:
@@ -1105,7 +4107,9 @@ pack_4:
 	ADDQ      $0x00000058, DX
 	DECQ      DI
 	JNZ       pack_4
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_5:
 	CMPQ SI, $0x06
@@ -1167,7 +4171,9 @@ pack_5:
 	ADDQ      $0x00000058, DX
 	DECQ      DI
 	JNZ       pack_5
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_6:
 pack_6:
@@ -1232,7 +4238,9 @@ pack_6:
 	ADDQ      $0x00000058, DX
 	DECQ      DI
 	JNZ       pack_6
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_7:
 	CMPQ SI, $0x0a
@@ -1308,7 +4316,9 @@ pack_7:
 	ADDQ      $0x00000058, DX
 	DECQ      DI
 	JNZ       pack_7
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_8:
 	CMPQ SI, $0x09
@@ -1339,7 +4349,9 @@ pack_8:
 	ADDQ         $0x00000020, DX
 	DECQ         DI
 	JNZ          pack_8
-	JMP          pack_next
+	CMPQ         DX, BX
+	JB           pack
+	JMP          pack_done
 
 pack_from_9:
 pack_9:
@@ -1373,7 +4385,9 @@ pack_9:
 	ADDQ            $0x00000028, DX
 	DECQ            DI
 	JNZ             pack_9
-	JMP             pack_next
+	CMPQ            DX, BX
+	JB              pack
+	JMP             pack_done
 
 pack_from_10:
 	CMPQ SI, $0x0c
@@ -1421,7 +4435,9 @@ pack_10:
 	ADDQ            $0x00000040, DX
 	DECQ            DI
 	JNZ             pack_10
-	JMP             pack_next
+	CMPQ            DX, BX
+	JB              pack
+	JMP             pack_done
 
 pack_from_11:
 pack_11:
@@ -1470,7 +4486,9 @@ pack_11:
 	ADDQ            $0x00000040, DX
 	DECQ            DI
 	JNZ             pack_11
-	JMP             pack_next
+	CMPQ            DX, BX
+	JB              pack
+	JMP             pack_done
 
 pack_from_12:
 	CMPQ SI, $0x0d
@@ -1530,7 +4548,9 @@ pack_12:
 	ADDQ      $0x00000068, DX
 	DECQ      DI
 	JNZ       pack_12
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_13:
 pack_13:
@@ -1593,7 +4613,9 @@ pack_13:
 	ADDQ      $0x00000068, DX
 	DECQ      DI
 	JNZ       pack_13
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_14:
 	CMPQ SI, $0x15
@@ -1672,7 +4694,9 @@ pack_14:
 	ADDQ      $0x00000070, DX
 	DECQ      DI
 	JNZ       pack_14
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_15:
 	CMPQ SI, $0x10
@@ -1753,7 +4777,9 @@ pack_15:
 	ADDQ      $0x00000070, DX
 	DECQ      DI
 	JNZ       pack_15
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_16:
 pack_16:
@@ -1776,7 +4802,9 @@ pack_16:
 	ADDQ         $0x00000018, DX
 	DECQ         DI
 	JNZ          pack_16
-	JMP          pack_next
+	CMPQ         DX, BX
+	JB           pack
+	JMP          pack_done
 
 pack_from_17:
 	CMPQ SI, $0x13
@@ -1813,7 +4841,9 @@ pack_17:
 	ADDQ            $0x00000028, DX
 	DECQ            DI
 	JNZ             pack_17
-	JMP             pack_next
+	CMPQ            DX, BX
+	JB              pack
+	JMP             pack_done
 
 pack_from_18:
 pack_18:
@@ -1854,7 +4884,9 @@ pack_18:
 	ADDQ            $0x00000040, DX
 	DECQ            DI
 	JNZ             pack_18
-	JMP             pack_next
+	CMPQ            DX, BX
+	JB              pack
+	JMP             pack_done
 
 pack_from_19:
 	CMPQ SI, $0x14
@@ -1907,7 +4939,9 @@ pack_19:
 	ADDQ            $0x00000048, DX
 	DECQ            DI
 	JNZ             pack_19
-	JMP             pack_next
+	CMPQ            DX, BX
+	JB              pack
+	JMP             pack_done
 
 pack_from_20:
 pack_20:
@@ -1965,7 +4999,9 @@ pack_20:
 	ADDQ      $0x00000070, DX
 	DECQ      DI
 	JNZ       pack_20
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_21:
 	CMPQ SI, $0x18
@@ -2037,7 +5073,9 @@ pack_21:
 	ADDQ      $0x00000078, DX
 	DECQ      DI
 	JNZ       pack_21
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_22:
 	CMPQ SI, $0x17
@@ -2116,7 +5154,9 @@ pack_22:
 	ADDQ      $0x00000080, DX
 	DECQ      DI
 	JNZ       pack_22
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_23:
 pack_23:
@@ -2201,7 +5241,9 @@ pack_23:
 	ADDQ      $0x00000088, DX
 	DECQ      DI
 	JNZ       pack_23
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_24:
 	CMPQ SI, $0x1a
@@ -2235,7 +5277,9 @@ pack_24:
 	ADDQ         $0x00000020, DX
 	DECQ         DI
 	JNZ          pack_24
-	JMP          pack_next
+	CMPQ         DX, BX
+	JB           pack
+	JMP          pack_done
 
 pack_from_25:
 pack_25:
@@ -2274,7 +5318,9 @@ pack_25:
 	ADDQ            $0x00000030, DX
 	DECQ            DI
 	JNZ             pack_25
-	JMP             pack_next
+	CMPQ            DX, BX
+	JB              pack
+	JMP             pack_done
 
 pack_from_26:
 	CMPQ SI, $0x1b
@@ -2326,7 +5372,9 @@ pack_26:
 	ADDQ            $0x00000048, DX
 	DECQ            DI
 	JNZ             pack_26
-	JMP             pack_next
+	CMPQ            DX, BX
+	JB              pack
+	JMP             pack_done
 
 pack_from_27:
 pack_27:
@@ -2385,7 +5433,9 @@ pack_27:
 	ADDQ            $0x00000050, DX
 	DECQ            DI
 	JNZ             pack_27
-	JMP             pack_next
+	CMPQ            DX, BX
+	JB              pack
+	JMP             pack_done
 
 pack_from_28:
 	CMPQ SI, $0x2a
@@ -2462,7 +5512,9 @@ pack_28:
 	ADDQ      $0x00000078, DX
 	DECQ      DI
 	JNZ       pack_28
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_29:
 	CMPQ SI, $0x1e
@@ -2543,7 +5595,9 @@ pack_29:
 	ADDQ      $0x00000080, DX
 	DECQ      DI
 	JNZ       pack_29
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_30:
 pack_30:
@@ -2631,7 +5685,9 @@ pack_30:
 	ADDQ      $0x00000088, DX
 	DECQ      DI
 	JNZ       pack_30
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_31:
 	CMPQ SI, $0x21
@@ -2734,7 +5790,9 @@ pack_31:
 	ADDQ      $0x00000090, DX
 	DECQ      DI
 	JNZ       pack_31
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_32:
 pack_32:
@@ -2761,7 +5819,9 @@ pack_32:
 	ADDQ         $0x00000020, DX
 	DECQ         DI
 	JNZ          pack_32
-	JMP          pack_next
+	CMPQ         DX, BX
+	JB           pack
+	JMP          pack_done
 
 pack_from_33:
 	CMPQ SI, $0x22
@@ -2801,7 +5861,9 @@ pack_33:
 	ADDQ            $0x00000030, DX
 	DECQ            DI
 	JNZ             pack_33
-	JMP             pack_next
+	CMPQ            DX, BX
+	JB              pack
+	JMP             pack_done
 
 pack_from_34:
 pack_34:
@@ -2851,7 +5913,9 @@ pack_34:
 	ADDQ            $0x00000050, DX
 	DECQ            DI
 	JNZ             pack_34
-	JMP             pack_next
+	CMPQ            DX, BX
+	JB              pack
+	JMP             pack_done
 
 pack_from_35:
 	CMPQ SI, $0x26
@@ -2916,7 +5980,9 @@ pack_35:
 	ADDQ            $0x00000058, DX
 	DECQ            DI
 	JNZ             pack_35
-	JMP             pack_next
+	CMPQ            DX, BX
+	JB              pack
+	JMP             pack_done
 
 pack_from_36:
 	CMPQ SI, $0x25
@@ -2991,7 +6057,9 @@ pack_36:
 	ADDQ      $0x00000088, DX
 	DECQ      DI
 	JNZ       pack_36
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_37:
 pack_37:
@@ -3073,7 +6141,9 @@ pack_37:
 	ADDQ      $0x00000090, DX
 	DECQ      DI
 	JNZ       pack_37
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_38:
 	CMPQ SI, $0x28
@@ -3173,7 +6243,9 @@ pack_38:
 	ADDQ      $0x000000a0, DX
 	DECQ      DI
 	JNZ       pack_38
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_39:
 pack_39:
@@ -3278,7 +6350,9 @@ pack_39:
 	ADDQ      $0x000000a8, DX
 	DECQ      DI
 	JNZ       pack_39
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_40:
 	CMPQ SI, $0x29
@@ -3309,7 +6383,9 @@ pack_40:
 	ADDQ         $0x00000020, DX
 	DECQ         DI
 	JNZ          pack_40
-	JMP          pack_next
+	CMPQ         DX, BX
+	JB           pack
+	JMP          pack_done
 
 pack_from_41:
 pack_41:
@@ -3351,7 +6427,9 @@ pack_41:
 	ADDQ            $0x00000038, DX
 	DECQ            DI
 	JNZ             pack_41
-	JMP             pack_next
+	CMPQ            DX, BX
+	JB              pack
+	JMP             pack_done
 
 pack_from_42:
 	CMPQ SI, $0x31
@@ -3414,7 +6492,9 @@ pack_42:
 	ADDQ            $0x00000058, DX
 	DECQ            DI
 	JNZ             pack_42
-	JMP             pack_next
+	CMPQ            DX, BX
+	JB              pack
+	JMP             pack_done
 
 pack_from_43:
 	CMPQ SI, $0x2c
@@ -3487,7 +6567,9 @@ pack_43:
 	ADDQ            $0x00000068, DX
 	DECQ            DI
 	JNZ             pack_43
-	JMP             pack_next
+	CMPQ            DX, BX
+	JB              pack
+	JMP             pack_done
 
 pack_from_44:
 pack_44:
@@ -3570,7 +6652,9 @@ pack_44:
 	ADDQ      $0x00000098, DX
 	DECQ      DI
 	JNZ       pack_44
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_45:
 	CMPQ SI, $0x2f
@@ -3672,7 +6756,9 @@ pack_45:
 	ADDQ      $0x000000a8, DX
 	DECQ      DI
 	JNZ       pack_45
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_46:
 pack_46:
@@ -3783,7 +6869,9 @@ pack_46:
 	ADDQ      $0x000000b8, DX
 	DECQ      DI
 	JNZ       pack_46
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_47:
 	CMPQ SI, $0x30
@@ -3911,7 +6999,9 @@ pack_47:
 	ADDQ      $0x000000c8, DX
 	DECQ      DI
 	JNZ       pack_47
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_48:
 pack_48:
@@ -3939,7 +7029,9 @@ pack_48:
 	ADDQ         $0x00000020, DX
 	DECQ         DI
 	JNZ          pack_48
-	JMP          pack_next
+	CMPQ         DX, BX
+	JB           pack
+	JMP          pack_done
 
 pack_from_49:
 	CMPQ SI, $0x34
@@ -3986,7 +7078,9 @@ pack_49:
 	ADDQ            $0x00000038, DX
 	DECQ            DI
 	JNZ             pack_49
-	JMP             pack_next
+	CMPQ            DX, BX
+	JB              pack
+	JMP             pack_done
 
 pack_from_50:
 	CMPQ SI, $0x33
@@ -4045,7 +7139,9 @@ pack_50:
 	ADDQ            $0x00000058, DX
 	DECQ            DI
 	JNZ             pack_50
-	JMP             pack_next
+	CMPQ            DX, BX
+	JB              pack
+	JMP             pack_done
 
 pack_from_51:
 pack_51:
@@ -4115,7 +7211,9 @@ pack_51:
 	ADDQ            $0x00000068, DX
 	DECQ            DI
 	JNZ             pack_51
-	JMP             pack_next
+	CMPQ            DX, BX
+	JB              pack
+	JMP             pack_done
 
 pack_from_52:
 	CMPQ SI, $0x36
@@ -4203,7 +7301,9 @@ pack_52:
 	ADDQ      $0x00000098, DX
 	DECQ      DI
 	JNZ       pack_52
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_53:
 pack_53:
@@ -4300,7 +7400,9 @@ pack_53:
 	ADDQ      $0x000000a8, DX
 	DECQ      DI
 	JNZ       pack_53
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_54:
 	CMPQ SI, $0x37
@@ -4414,7 +7516,9 @@ pack_54:
 	ADDQ      $0x000000b8, DX
 	DECQ      DI
 	JNZ       pack_54
-	JMP       pack_next
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 
 pack_from_55:
 pack_55:
@@ -4539,8 +7643,9 @@ pack_55:
 	ADDQ      $0x000000c8, DX
 	DECQ      DI
 	JNZ       pack_55
-
-pack_next:
+	CMPQ      DX, BX
+	JB        pack
+	JMP       pack_done
 	CMPQ DX, BX
 	JB   pack
 
@@ -4861,7 +7966,9 @@ dot_0:
 	ADDQ    $0x0c, DX
 	DECQ    DI
 	JNZ     dot_0
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_1:
 dot_1:
@@ -4887,7 +7994,9 @@ dot_1:
 	ADDQ    $0x14, DX
 	DECQ    DI
 	JNZ     dot_1
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_2:
 	CMPQ SI, $0x03
@@ -4925,7 +8034,9 @@ dot_2:
 	ADDQ    $0x1c, DX
 	DECQ    DI
 	JNZ     dot_2
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_3:
 dot_3:
@@ -4969,7 +8080,9 @@ dot_3:
 	ADDQ    $0x24, DX
 	DECQ    DI
 	JNZ     dot_3
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_4:
 	CMPQ SI, $0x06
@@ -5027,7 +8140,9 @@ dot_4:
 	ADDQ    $0x2c, DX
 	DECQ    DI
 	JNZ     dot_4
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_5:
 dot_5:
@@ -5089,7 +8204,9 @@ dot_5:
 	ADDQ    $0x34, DX
 	DECQ    DI
 	JNZ     dot_5
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_6:
 	CMPQ SI, $0x07
@@ -5163,7 +8280,9 @@ dot_6:
 	ADDQ    $0x3c, DX
 	DECQ    DI
 	JNZ     dot_6
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_7:
 dot_7:
@@ -5243,7 +8362,9 @@ dot_7:
 	ADDQ    $0x44, DX
 	DECQ    DI
 	JNZ     dot_7
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_8:
 	CMPQ SI, $0x0c
@@ -5267,7 +8388,9 @@ dot_8:
 	ADDQ    $0x0c, DX
 	DECQ    DI
 	JNZ     dot_8
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_9:
 dot_9:
@@ -5293,7 +8416,9 @@ dot_9:
 	ADDQ    $0x14, DX
 	DECQ    DI
 	JNZ     dot_9
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_10:
 	CMPQ SI, $0x0b
@@ -5331,7 +8456,9 @@ dot_10:
 	ADDQ    $0x1c, DX
 	DECQ    DI
 	JNZ     dot_10
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_11:
 dot_11:
@@ -5375,7 +8502,9 @@ dot_11:
 	ADDQ    $0x24, DX
 	DECQ    DI
 	JNZ     dot_11
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_12:
 	CMPQ SI, $0x0e
@@ -5433,7 +8562,9 @@ dot_12:
 	ADDQ    $0x2c, DX
 	DECQ    DI
 	JNZ     dot_12
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_13:
 dot_13:
@@ -5495,7 +8626,9 @@ dot_13:
 	ADDQ    $0x34, DX
 	DECQ    DI
 	JNZ     dot_13
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_14:
 	CMPQ SI, $0x0f
@@ -5569,7 +8702,9 @@ dot_14:
 	ADDQ    $0x3c, DX
 	DECQ    DI
 	JNZ     dot_14
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_15:
 dot_15:
@@ -5649,8 +8784,9 @@ dot_15:
 	ADDQ    $0x44, DX
 	DECQ    DI
 	JNZ     dot_15
-
-dot_next:
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 	CMPQ DX, BX
 	JB   dot
 
@@ -5852,7 +8988,9 @@ dot_0:
 	ADDQ    $0x0c, DX
 	DECQ    DI
 	JNZ     dot_0
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_1:
 dot_1:
@@ -5872,7 +9010,9 @@ dot_1:
 	ADDQ    $0x14, DX
 	DECQ    DI
 	JNZ     dot_1
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_2:
 	CMPQ SI, $0x03
@@ -5901,7 +9041,9 @@ dot_2:
 	ADDQ    $0x1c, DX
 	DECQ    DI
 	JNZ     dot_2
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_3:
 dot_3:
@@ -5933,7 +9075,9 @@ dot_3:
 	ADDQ    $0x24, DX
 	DECQ    DI
 	JNZ     dot_3
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_4:
 	CMPQ SI, $0x06
@@ -5976,7 +9120,9 @@ dot_4:
 	ADDQ    $0x2c, DX
 	DECQ    DI
 	JNZ     dot_4
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_5:
 dot_5:
@@ -6020,7 +9166,9 @@ dot_5:
 	ADDQ    $0x34, DX
 	DECQ    DI
 	JNZ     dot_5
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_6:
 	CMPQ SI, $0x07
@@ -6073,7 +9221,9 @@ dot_6:
 	ADDQ    $0x3c, DX
 	DECQ    DI
 	JNZ     dot_6
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_7:
 dot_7:
@@ -6129,7 +9279,9 @@ dot_7:
 	ADDQ    $0x44, DX
 	DECQ    DI
 	JNZ     dot_7
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_8:
 	CMPQ SI, $0x0c
@@ -6150,7 +9302,9 @@ dot_8:
 	ADDQ    $0x0c, DX
 	DECQ    DI
 	JNZ     dot_8
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_9:
 dot_9:
@@ -6170,7 +9324,9 @@ dot_9:
 	ADDQ    $0x14, DX
 	DECQ    DI
 	JNZ     dot_9
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_10:
 	CMPQ SI, $0x0b
@@ -6199,7 +9355,9 @@ dot_10:
 	ADDQ    $0x1c, DX
 	DECQ    DI
 	JNZ     dot_10
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_11:
 dot_11:
@@ -6231,7 +9389,9 @@ dot_11:
 	ADDQ    $0x24, DX
 	DECQ    DI
 	JNZ     dot_11
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_12:
 	CMPQ SI, $0x0e
@@ -6274,7 +9434,9 @@ dot_12:
 	ADDQ    $0x2c, DX
 	DECQ    DI
 	JNZ     dot_12
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_13:
 dot_13:
@@ -6318,7 +9480,9 @@ dot_13:
 	ADDQ    $0x34, DX
 	DECQ    DI
 	JNZ     dot_13
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_14:
 	CMPQ SI, $0x0f
@@ -6371,7 +9535,9 @@ dot_14:
 	ADDQ    $0x3c, DX
 	DECQ    DI
 	JNZ     dot_14
-	JMP     dot_next
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 
 dot_from_15:
 dot_15:
@@ -6427,8 +9593,9 @@ dot_15:
 	ADDQ    $0x44, DX
 	DECQ    DI
 	JNZ     dot_15
-
-dot_next:
+	CMPQ    DX, BX
+	JB      dot
+	JMP     dot_done
 	CMPQ DX, BX
 	JB   dot
 
@@ -20824,7 +23991,9 @@ dot_0:
 	MOVQ    R13, (DX)(AX*1)
 	DECQ    R12
 	JNZ     dot_0
-	JMP     dot_next
+	CMPQ    R9, R10
+	JB      dot
+	JMP     dot_done
 
 dot_from_1:
 dot_1:
@@ -20863,7 +24032,9 @@ dot_1:
 	MOVQ    R13, (DX)(AX*1)
 	DECQ    R12
 	JNZ     dot_1
-	JMP     dot_next
+	CMPQ    R9, R10
+	JB      dot
+	JMP     dot_done
 
 dot_from_2:
 	CMPQ R11, $0x03
@@ -20918,7 +24089,9 @@ dot_2:
 	MOVQ    R13, (DX)(AX*1)
 	DECQ    R12
 	JNZ     dot_2
-	JMP     dot_next
+	CMPQ    R9, R10
+	JB      dot
+	JMP     dot_done
 
 dot_from_3:
 dot_3:
@@ -20983,7 +24156,9 @@ dot_3:
 	MOVQ    R13, (DX)(AX*1)
 	DECQ    R12
 	JNZ     dot_3
-	JMP     dot_next
+	CMPQ    R9, R10
+	JB      dot
+	JMP     dot_done
 
 dot_from_4:
 	CMPQ R11, $0x06
@@ -21066,7 +24241,9 @@ dot_4:
 	MOVQ    R13, (DX)(AX*1)
 	DECQ    R12
 	JNZ     dot_4
-	JMP     dot_next
+	CMPQ    R9, R10
+	JB      dot
+	JMP     dot_done
 
 dot_from_5:
 dot_5:
@@ -21157,7 +24334,9 @@ dot_5:
 	MOVQ    R13, (DX)(AX*1)
 	DECQ    R12
 	JNZ     dot_5
-	JMP     dot_next
+	CMPQ    R9, R10
+	JB      dot
+	JMP     dot_done
 
 dot_from_6:
 	CMPQ R11, $0x07
@@ -21264,7 +24443,9 @@ dot_6:
 	MOVQ    R13, (DX)(AX*1)
 	DECQ    R12
 	JNZ     dot_6
-	JMP     dot_next
+	CMPQ    R9, R10
+	JB      dot
+	JMP     dot_done
 
 dot_from_7:
 dot_7:
@@ -21381,7 +24562,9 @@ dot_7:
 	MOVQ    R13, (DX)(AX*1)
 	DECQ    R12
 	JNZ     dot_7
-	JMP     dot_next
+	CMPQ    R9, R10
+	JB      dot
+	JMP     dot_done
 
 dot_from_8:
 	CMPQ R11, $0x0c
@@ -21414,7 +24597,9 @@ dot_8:
 	MOVQ    R13, (DX)(AX*1)
 	DECQ    R12
 	JNZ     dot_8
-	JMP     dot_next
+	CMPQ    R9, R10
+	JB      dot
+	JMP     dot_done
 
 dot_from_9:
 dot_9:
@@ -21453,7 +24638,9 @@ dot_9:
 	MOVQ    R13, (DX)(AX*1)
 	DECQ    R12
 	JNZ     dot_9
-	JMP     dot_next
+	CMPQ    R9, R10
+	JB      dot
+	JMP     dot_done
 
 dot_from_10:
 	CMPQ R11, $0x0b
@@ -21508,7 +24695,9 @@ dot_10:
 	MOVQ    R13, (DX)(AX*1)
 	DECQ    R12
 	JNZ     dot_10
-	JMP     dot_next
+	CMPQ    R9, R10
+	JB      dot
+	JMP     dot_done
 
 dot_from_11:
 dot_11:
@@ -21573,7 +24762,9 @@ dot_11:
 	MOVQ    R13, (DX)(AX*1)
 	DECQ    R12
 	JNZ     dot_11
-	JMP     dot_next
+	CMPQ    R9, R10
+	JB      dot
+	JMP     dot_done
 
 dot_from_12:
 	CMPQ R11, $0x0e
@@ -21656,7 +24847,9 @@ dot_12:
 	MOVQ    R13, (DX)(AX*1)
 	DECQ    R12
 	JNZ     dot_12
-	JMP     dot_next
+	CMPQ    R9, R10
+	JB      dot
+	JMP     dot_done
 
 dot_from_13:
 dot_13:
@@ -21747,7 +24940,9 @@ dot_13:
 	MOVQ    R13, (DX)(AX*1)
 	DECQ    R12
 	JNZ     dot_13
-	JMP     dot_next
+	CMPQ    R9, R10
+	JB      dot
+	JMP     dot_done
 
 dot_from_14:
 	CMPQ R11, $0x0f
@@ -21854,7 +25049,9 @@ dot_14:
 	MOVQ    R13, (DX)(AX*1)
 	DECQ    R12
 	JNZ     dot_14
-	JMP     dot_next
+	CMPQ    R9, R10
+	JB      dot
+	JMP     dot_done
 
 dot_from_15:
 dot_15:
@@ -21971,6 +25168,9 @@ dot_15:
 	MOVQ    R13, (DX)(AX*1)
 	DECQ    R12
 	JNZ     dot_15
+	CMPQ    R9, R10
+	JB      dot
+	JMP     dot_done
 
 dot_next:
 	CMPQ R9, R10
@@ -22151,7 +25351,9 @@ pack_0:
 	VMOVUPD      Z12, (DX)(AX*1)
 	DECQ         R9
 	JNZ          pack_0
-	JMP          pack_next
+	CMPQ         SI, DI
+	JB           pack
+	JMP          pack_done
 
 pack_from_1:
 	CMPQ R8, $0x02
@@ -22229,7 +25431,9 @@ pack_1:
 	VMOVUPD         Z11, (DX)(AX*1)
 	DECQ            R9
 	JNZ             pack_1
-	JMP             pack_next
+	CMPQ            SI, DI
+	JB              pack
+	JMP             pack_done
 
 pack_from_2:
 pack_2:
@@ -22322,7 +25526,9 @@ pack_2:
 	VMOVUPD         Z11, (DX)(AX*1)
 	DECQ            R9
 	JNZ             pack_2
-	JMP             pack_next
+	CMPQ            SI, DI
+	JB              pack
+	JMP             pack_done
 
 pack_from_3:
 	CMPQ R8, $0x05
@@ -22438,7 +25644,9 @@ pack_3:
 	VMOVUPD         Z11, (DX)(AX*1)
 	DECQ            R9
 	JNZ             pack_3
-	JMP             pack_next
+	CMPQ            SI, DI
+	JB              pack
+	JMP             pack_done
 
 pack_from_4:
 pack_4:
@@ -22566,7 +25774,9 @@ pack_4:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_4
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_5:
 	CMPQ R8, $0x06
@@ -22715,7 +25925,9 @@ pack_5:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_5
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_6:
 pack_6:
@@ -22879,7 +26091,9 @@ pack_6:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_6
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_7:
 	CMPQ R8, $0x0a
@@ -23066,7 +26280,9 @@ pack_7:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_7
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_8:
 	CMPQ R8, $0x09
@@ -23116,7 +26332,9 @@ pack_8:
 	VMOVUPD      Z12, (DX)(AX*1)
 	DECQ         R9
 	JNZ          pack_8
-	JMP          pack_next
+	CMPQ         SI, DI
+	JB           pack
+	JMP          pack_done
 
 pack_from_9:
 pack_9:
@@ -23187,7 +26405,9 @@ pack_9:
 	VMOVUPD         Z11, (DX)(AX*1)
 	DECQ            R9
 	JNZ             pack_9
-	JMP             pack_next
+	CMPQ            SI, DI
+	JB              pack
+	JMP             pack_done
 
 pack_from_10:
 	CMPQ R8, $0x0c
@@ -23284,7 +26504,9 @@ pack_10:
 	VMOVUPD         Z11, (DX)(AX*1)
 	DECQ            R9
 	JNZ             pack_10
-	JMP             pack_next
+	CMPQ            SI, DI
+	JB              pack
+	JMP             pack_done
 
 pack_from_11:
 pack_11:
@@ -23394,7 +26616,9 @@ pack_11:
 	VMOVUPD         Z11, (DX)(AX*1)
 	DECQ            R9
 	JNZ             pack_11
-	JMP             pack_next
+	CMPQ            SI, DI
+	JB              pack
+	JMP             pack_done
 
 pack_from_12:
 	CMPQ R8, $0x0d
@@ -23527,7 +26751,9 @@ pack_12:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_12
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_13:
 pack_13:
@@ -23675,7 +26901,9 @@ pack_13:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_13
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_14:
 	CMPQ R8, $0x15
@@ -23851,7 +27079,9 @@ pack_14:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_14
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_15:
 	CMPQ R8, $0x10
@@ -24041,7 +27271,9 @@ pack_15:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_15
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_16:
 pack_16:
@@ -24081,7 +27313,9 @@ pack_16:
 	VMOVUPD      Z12, (DX)(AX*1)
 	DECQ         R9
 	JNZ          pack_16
-	JMP          pack_next
+	CMPQ         SI, DI
+	JB           pack
+	JMP          pack_done
 
 pack_from_17:
 	CMPQ R8, $0x13
@@ -24153,7 +27387,9 @@ pack_17:
 	VMOVUPD         Z11, (DX)(AX*1)
 	DECQ            R9
 	JNZ             pack_17
-	JMP             pack_next
+	CMPQ            SI, DI
+	JB              pack
+	JMP             pack_done
 
 pack_from_18:
 pack_18:
@@ -24241,7 +27477,9 @@ pack_18:
 	VMOVUPD         Z11, (DX)(AX*1)
 	DECQ            R9
 	JNZ             pack_18
-	JMP             pack_next
+	CMPQ            SI, DI
+	JB              pack
+	JMP             pack_done
 
 pack_from_19:
 	CMPQ R8, $0x14
@@ -24353,7 +27591,9 @@ pack_19:
 	VMOVUPD         Z11, (DX)(AX*1)
 	DECQ            R9
 	JNZ             pack_19
-	JMP             pack_next
+	CMPQ            SI, DI
+	JB              pack
+	JMP             pack_done
 
 pack_from_20:
 pack_20:
@@ -24482,7 +27722,9 @@ pack_20:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_20
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_21:
 	CMPQ R8, $0x18
@@ -24637,7 +27879,9 @@ pack_21:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_21
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_22:
 	CMPQ R8, $0x17
@@ -24811,7 +28055,9 @@ pack_22:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_22
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_23:
 pack_23:
@@ -25003,7 +28249,9 @@ pack_23:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_23
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_24:
 	CMPQ R8, $0x1a
@@ -25057,7 +28305,9 @@ pack_24:
 	VMOVUPD      Z12, (DX)(AX*1)
 	DECQ         R9
 	JNZ          pack_24
-	JMP          pack_next
+	CMPQ         SI, DI
+	JB           pack
+	JMP          pack_done
 
 pack_from_25:
 pack_25:
@@ -25135,7 +28385,9 @@ pack_25:
 	VMOVUPD         Z11, (DX)(AX*1)
 	DECQ            R9
 	JNZ             pack_25
-	JMP             pack_next
+	CMPQ            SI, DI
+	JB              pack
+	JMP             pack_done
 
 pack_from_26:
 	CMPQ R8, $0x1b
@@ -25239,7 +28491,9 @@ pack_26:
 	VMOVUPD         Z11, (DX)(AX*1)
 	DECQ            R9
 	JNZ             pack_26
-	JMP             pack_next
+	CMPQ            SI, DI
+	JB              pack
+	JMP             pack_done
 
 pack_from_27:
 pack_27:
@@ -25363,7 +28617,9 @@ pack_27:
 	VMOVUPD         Z11, (DX)(AX*1)
 	DECQ            R9
 	JNZ             pack_27
-	JMP             pack_next
+	CMPQ            SI, DI
+	JB              pack
+	JMP             pack_done
 
 pack_from_28:
 	CMPQ R8, $0x2a
@@ -25518,7 +28774,9 @@ pack_28:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_28
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_29:
 	CMPQ R8, $0x1e
@@ -25690,7 +28948,9 @@ pack_29:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_29
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_30:
 pack_30:
@@ -25882,7 +29142,9 @@ pack_30:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_30
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_31:
 	CMPQ R8, $0x21
@@ -26102,7 +29364,9 @@ pack_31:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_31
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_32:
 pack_32:
@@ -26147,7 +29411,9 @@ pack_32:
 	VMOVUPD      Z12, (DX)(AX*1)
 	DECQ         R9
 	JNZ          pack_32
-	JMP          pack_next
+	CMPQ         SI, DI
+	JB           pack
+	JMP          pack_done
 
 pack_from_33:
 	CMPQ R8, $0x22
@@ -26224,7 +29490,9 @@ pack_33:
 	VMOVUPD         Z11, (DX)(AX*1)
 	DECQ            R9
 	JNZ             pack_33
-	JMP             pack_next
+	CMPQ            SI, DI
+	JB              pack
+	JMP             pack_done
 
 pack_from_34:
 pack_34:
@@ -26324,7 +29592,9 @@ pack_34:
 	VMOVUPD         Z11, (DX)(AX*1)
 	DECQ            R9
 	JNZ             pack_34
-	JMP             pack_next
+	CMPQ            SI, DI
+	JB              pack
+	JMP             pack_done
 
 pack_from_35:
 	CMPQ R8, $0x26
@@ -26452,7 +29722,9 @@ pack_35:
 	VMOVUPD         Z11, (DX)(AX*1)
 	DECQ            R9
 	JNZ             pack_35
-	JMP             pack_next
+	CMPQ            SI, DI
+	JB              pack
+	JMP             pack_done
 
 pack_from_36:
 	CMPQ R8, $0x25
@@ -26603,7 +29875,9 @@ pack_36:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_36
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_37:
 pack_37:
@@ -26774,7 +30048,9 @@ pack_37:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_37
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_38:
 	CMPQ R8, $0x28
@@ -26976,7 +30252,9 @@ pack_38:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_38
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_39:
 pack_39:
@@ -27196,7 +30474,9 @@ pack_39:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_39
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_40:
 	CMPQ R8, $0x29
@@ -27246,7 +30526,9 @@ pack_40:
 	VMOVUPD      Z12, (DX)(AX*1)
 	DECQ         R9
 	JNZ          pack_40
-	JMP          pack_next
+	CMPQ         SI, DI
+	JB           pack
+	JMP          pack_done
 
 pack_from_41:
 pack_41:
@@ -27327,7 +30609,9 @@ pack_41:
 	VMOVUPD         Z11, (DX)(AX*1)
 	DECQ            R9
 	JNZ             pack_41
-	JMP             pack_next
+	CMPQ            SI, DI
+	JB              pack
+	JMP             pack_done
 
 pack_from_42:
 	CMPQ R8, $0x31
@@ -27443,7 +30727,9 @@ pack_42:
 	VMOVUPD         Z11, (DX)(AX*1)
 	DECQ            R9
 	JNZ             pack_42
-	JMP             pack_next
+	CMPQ            SI, DI
+	JB              pack
+	JMP             pack_done
 
 pack_from_43:
 	CMPQ R8, $0x2c
@@ -27583,7 +30869,9 @@ pack_43:
 	VMOVUPD         Z11, (DX)(AX*1)
 	DECQ            R9
 	JNZ             pack_43
-	JMP             pack_next
+	CMPQ            SI, DI
+	JB              pack
+	JMP             pack_done
 
 pack_from_44:
 pack_44:
@@ -27747,7 +31035,9 @@ pack_44:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_44
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_45:
 	CMPQ R8, $0x2f
@@ -27944,7 +31234,9 @@ pack_45:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_45
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_46:
 pack_46:
@@ -28164,7 +31456,9 @@ pack_46:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_46
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_47:
 	CMPQ R8, $0x30
@@ -28415,7 +31709,9 @@ pack_47:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_47
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_48:
 pack_48:
@@ -28462,7 +31758,9 @@ pack_48:
 	VMOVUPD      Z12, (DX)(AX*1)
 	DECQ         R9
 	JNZ          pack_48
-	JMP          pack_next
+	CMPQ         SI, DI
+	JB           pack
+	JMP          pack_done
 
 pack_from_49:
 	CMPQ R8, $0x34
@@ -28548,7 +31846,9 @@ pack_49:
 	VMOVUPD         Z11, (DX)(AX*1)
 	DECQ            R9
 	JNZ             pack_49
-	JMP             pack_next
+	CMPQ            SI, DI
+	JB              pack
+	JMP             pack_done
 
 pack_from_50:
 	CMPQ R8, $0x33
@@ -28660,7 +31960,9 @@ pack_50:
 	VMOVUPD         Z11, (DX)(AX*1)
 	DECQ            R9
 	JNZ             pack_50
-	JMP             pack_next
+	CMPQ            SI, DI
+	JB              pack
+	JMP             pack_done
 
 pack_from_51:
 pack_51:
@@ -28797,7 +32099,9 @@ pack_51:
 	VMOVUPD         Z11, (DX)(AX*1)
 	DECQ            R9
 	JNZ             pack_51
-	JMP             pack_next
+	CMPQ            SI, DI
+	JB              pack
+	JMP             pack_done
 
 pack_from_52:
 	CMPQ R8, $0x36
@@ -28966,7 +32270,9 @@ pack_52:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_52
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_53:
 pack_53:
@@ -29158,7 +32464,9 @@ pack_53:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_53
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_54:
 	CMPQ R8, $0x37
@@ -29381,7 +32689,9 @@ pack_54:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_54
-	JMP       pack_next
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_from_55:
 pack_55:
@@ -29629,6 +32939,9 @@ pack_55:
 	VMOVUPD   Z11, (DX)(AX*1)
 	DECQ      R9
 	JNZ       pack_55
+	CMPQ      SI, DI
+	JB        pack
+	JMP       pack_done
 
 pack_next:
 	CMPQ SI, DI

@@ -51,7 +51,7 @@ func newExecutor(p *Plan, lanes int) *executor {
 		x.scratch[i] = p.Constants[i/lanes]
 	}
 	for i, step := range p.Steps {
-		x.jobs = append(x.jobs, kernel.Job{Dots: step.Dots, Packs: packed.steps[i], Tables: p.Tables, Scratch: x.scratch})
+		x.jobs = append(x.jobs, kernel.Job{Dots: step.Dots, Packs: packed.packs[i], Strips: packed.strips[i], Tables: p.Tables, Scratch: x.scratch})
 		var l *loop
 		if d := step.Dense; d != nil {
 			if lanes > 1 {
@@ -86,7 +86,8 @@ func (x *executor) run(e *evidence, out []float64) (total float64) {
 	if e.weights != nil || len(x.plan.Indicators) > 0 {
 		kernel.Run(&kernel.Job{Picks: job.Picks, Tables: job.Tables, Scratch: x.scratch}, e.hard, nil)
 		x.observe(e)
-		job = &kernel.Job{Dots: job.Dots, Packs: job.Packs, Ratios: job.Ratios, Scratch: x.scratch}
+		rest := *job
+		rest.Picks, job = nil, &rest
 	}
 	for i, l := range x.loops {
 		if i > 0 {

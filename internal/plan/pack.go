@@ -12,11 +12,11 @@ import (
 // describes. That changes no bit, so it is done as a plan is bound to a machine.
 // The compiler orders dots and gives out slots so that many fit each pack.
 
-// packing is a plan's dots as packs.
+// packing is a plan's dots as packs, or else as strips.
 type packing struct {
-	// steps holds the packs of each step in which they are faster than its dots.
-	steps map[int][]uint32
-	// pool holds lines of constants. It follows the slots in scratch memory.
+	// These hold the stream of each step in which it is faster than the dots.
+	packs, strips map[int][]uint32
+	// pool holds constants, as they are read. It follows the slots in scratch memory.
 	pool []float64
 }
 
@@ -30,20 +30,20 @@ func (p *Plan) packed() *packing {
 }
 
 func (p *Plan) pack() *packing {
-	if !kernel.CanPack() || p.writesConstants() {
+	var packed *packing
+	switch {
+	case !kernel.CanStrip() || p.writesConstants():
 		return new(packing)
-	}
-	k := newPacker(p)
-	for i, step := range p.Steps {
-		if k.pays(step.Dots) {
-			k.steps[i] = k.encode(step.Dots)
-		}
+	case kernel.CanPack():
+		packed = newPacker(p).encodeSteps()
+	default:
+		packed = newStripper(p).encodeSteps()
 	}
 	// Slots are written as 32-bit counts of bytes.
-	if wholeLines(int(p.Slots))+len(k.pool) > MaxSlots {
+	if wholeLines(int(p.Slots))+len(packed.pool) > MaxSlots {
 		return new(packing)
 	}
-	return k.packing
+	return packed
 }
 
 // writesConstants reports whether a constant could change, which no compiler asks for.
@@ -81,7 +81,16 @@ type packer struct {
 }
 
 func newPacker(p *Plan) *packer {
-	return &packer{plan: p, packing: &packing{steps: map[int][]uint32{}}, pooled: map[[Line]uint32]pooledLine{}}
+	return &packer{plan: p, packing: &packing{packs: map[int][]uint32{}}, pooled: map[[Line]uint32]pooledLine{}}
+}
+
+func (k *packer) encodeSteps() *packing {
+	for i, step := range k.plan.Steps {
+		if k.pays(step.Dots) {
+			k.packs[i] = k.encode(step.Dots)
+		}
+	}
+	return k.packing
 }
 
 // pooledLine is the first slot of a line of the pool, and where in it each lane's constant is.

@@ -21,10 +21,36 @@ type group struct {
 	kinds           int
 }
 
+// words reads an instruction, two words at a time.
+type words struct {
+	pc reg.Register
+	// size counts the bytes read so far, of which spare holds the last unused.
+	size  int
+	spare reg.GPVirtual
+	// end is the size of an instruction that has an odd number of words.
+	end int
+}
+
+func (w *words) next() (word reg.GPVirtual) {
+	switch {
+	case w.spare != nil:
+		word, w.spare = w.spare, nil
+	case w.size+4 == w.end:
+		word, w.size = load32(at(w.pc, w.size)), w.end
+	default:
+		word, w.spare = loadPair(at(w.pc, w.size))
+		w.size += 8
+	}
+	return word
+}
+
+// advance moves on to the next instruction, once all of this one is read.
+func (w *words) advance() { ADDQ(U32(uint64(w.size)), w.pc) }
+
 // groups emits a loop over a stream of groups, with a body for each form and
 // number of terms. The body runs one instruction and advances pc.
 func groups(name string, job reg.Register, field, forms int, body func(pc reg.GPVirtual, form, terms int)) (g group) {
-	stream(name, job, field, func(pc, _ reg.GPVirtual) {
+	stream(name, job, field, func(pc, end reg.GPVirtual) {
 		kind, count := loadPair(at(pc, 0))
 		ADDQ(Imm(8), pc)
 		g = group{pc, kind, count, forms * maxTerms}
@@ -37,7 +63,10 @@ func groups(name string, job reg.Register, field, forms int, body func(pc reg.GP
 				body(pc, lo/maxTerms, lo%maxTerms+1)
 				DECQ(count)
 				JNZ(LabelRef(loop))
-				JMP(LabelRef(name + "_next"))
+				// Each loop has its own test for the end, which saves a jump.
+				CMPQ(pc, end)
+				JB(LabelRef(name))
+				JMP(LabelRef(name + "_done"))
 				return
 			}
 			mid := (lo + hi) / 2

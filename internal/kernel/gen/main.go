@@ -20,6 +20,7 @@ const (
 	jobTables  = 72
 	jobScratch = 96
 	jobPacks   = 120
+	jobStrips  = 144
 )
 
 // maxTerms is kernel.MaxTerms.
@@ -29,8 +30,9 @@ func main() {
 	table := flag.String("table", "", "`path` of the Go file that lists the contractions")
 	flag.Parse()
 	ConstraintExpr("!purego")
-	runSingle("runAVX2", false)
-	runSingle("runPacksAVX512", true)
+	runSingle("runAVX2", func(job, scratch reg.Register) { dots(job, scratch, 1, 1) })
+	runSingle("runStripsAVX2", strips)
+	runSingle("runPacksAVX512", packs)
 	runLanes("runLanesAVX2", 4)
 	runLanes("runLanesAVX512", 8)
 	if err := contractions(*table); err != nil {

@@ -46,42 +46,24 @@ func eachPack(job reg.Register, memories []reg.Register, body func(p *pack, term
 		if n < len(shifts) {
 			VPSRLVQ(shifts[n], from, from)
 		}
-		p := pack{pc: pc, memories: memories, from: from, readings: packForms[form], size: 8 + 8<<n}
+		p := pack{words: words{pc: pc, size: 8 + 8<<n}, memories: memories, from: from, readings: packForms[form]}
 		body(&p, terms, form == len(packForms)-1)
 	})
 }
 
 // pack emits the body of one kind of pack.
 type pack struct {
-	pc       reg.Register
+	words
 	memories []reg.Register
 	// from holds the permutations.
 	from     reg.VecVirtual
 	readings [2]int
 	shared   [2][2][]reg.VecVirtual
-	// size counts the bytes read so far, of which spare holds the last unused.
-	size  int
-	spare reg.GPVirtual
 }
-
-// line returns the next line that the instruction names.
-func (p *pack) line() reg.Register {
-	offset := p.spare
-	if offset == nil {
-		offset, p.spare = loadPair(at(p.pc, p.size))
-		p.size += 8
-	} else {
-		p.spare = nil
-	}
-	return offset
-}
-
-// advance moves on to the next instruction, once all of this one is read.
-func (p *pack) advance() { ADDQ(U32(uint64(p.size)), p.pc) }
 
 // load returns the next line of each memory.
 func (p *pack) load() (lines []reg.VecVirtual) {
-	offset := p.line()
+	offset := p.next()
 	for _, memory := range p.memories {
 		lines = append(lines, apply(VMOVUPD, indexed(memory, offset, 1)))
 	}
@@ -94,9 +76,9 @@ func (p *pack) operand(i int) (operands []reg.VecVirtual) {
 	var offset reg.Register
 	switch reading := p.readings[i%2]; {
 	case reading == oneLine:
-		offset = p.line()
+		offset = p.next()
 	case reading == twoLines:
-		low, offset = p.load(), p.line()
+		low, offset = p.load(), p.next()
 	case i < 2:
 		p.shared[i] = [2][]reg.VecVirtual{p.load(), p.load()}
 	}

@@ -8,18 +8,14 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func runSingle(name string, packed bool) {
+func runSingle(name string, sums func(job, scratch reg.Register)) {
 	TEXT(name, NOSPLIT, "func(job *byte, states *int32, out *float64) (total float64)")
 	job := Load(Param("job"), GP64())
 	scratch := load64(at(job, jobScratch))
 	total := XMM()
 	VXORPD(total, total, total)
 	pickSingle(job, scratch)
-	if packed {
-		packs(job, scratch)
-	} else {
-		dots(job, scratch, 1, 1)
-	}
+	sums(job, scratch)
 	ratioSingle(job, scratch, total)
 	Label("return")
 	VZEROUPPER()
