@@ -148,7 +148,8 @@ func (r *Record) readTexts(sources []Source, values *Raw, left int32) int32 {
 }
 
 // ReadText reads one text, and reports whether it was usual. Assembly stores no pointers,
-// so [ReadRecord] may leave a usual text unless its slot last held one.
+// so [ReadRecord] may leave a usual text unless its slot last held one. It may also leave
+// one that starts in the last 16 bytes of a page.
 func (r *Record) ReadText(slot int32, x *Raw) bool {
 	text, words := x.Text, entry(r.Words, slot)
 	if x.Tag != TagText && x.Tag != TagCell || uint(len(text)-1) >= uint(len(words)) {

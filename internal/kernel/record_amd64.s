@@ -4,8 +4,254 @@
 
 #include "textflag.h"
 
+// func readRecordAVX2(sources *byte, values *byte, record *byte) int
+// Requires: AVX, AVX2, BMI2, CMOV
+TEXT ·readRecordAVX2(SB), NOSPLIT, $8-32
+	MOVQ   values+8(FP), CX
+	MOVQ   record+16(FP), BX
+	MOVQ   8(BX), BX
+	MOVQ   record+16(FP), SI
+	MOVQ   16(SI), SI
+	XORQ   DI, DI
+	MOVQ   sources+0(FP), AX
+	MOVQ   (AX), AX
+	MOVQ   sources+0(FP), DX
+	MOVQ   8(DX), DX
+	TESTQ  DX, DX
+	JZ     binned_done
+	IMUL3Q $0x00000060, DX, DX
+	ADDQ   AX, DX
+
+binned:
+	MOVL    (AX), R8
+	MOVL    4(AX), R9
+	SHLQ    $0x05, R8
+	MOVBLZX (CX)(R8*1), R10
+	CMPB    R10, 12(AX)
+	JNE     binned_absent
+	MOVQ    8(CX)(R8*1), R8
+	MOVQ    R8, R10
+	SARQ    $0x3f, R10
+	ANDQ    16(AX), R10
+	XORQ    R8, R10
+	SUBQ    24(AX), R10
+	CMPQ    R10, 32(AX)
+	JA      binned_left
+	MOVQ    R8, (SI)(R9*8)
+	XORL    R8, R8
+	CMPQ    40(AX), R10
+	ADCL    $0x00, R8
+	CMPQ    48(AX), R10
+	ADCL    $0x00, R8
+	CMPQ    56(AX), R10
+	ADCL    $0x00, R8
+	CMPB    14(AX), $0x00
+	JE      binned_counted
+	CMPQ    64(AX), R10
+	ADCL    $0x00, R8
+	CMPQ    72(AX), R10
+	ADCL    $0x00, R8
+	CMPQ    80(AX), R10
+	ADCL    $0x00, R8
+	CMPQ    88(AX), R10
+	ADCL    $0x00, R8
+
+binned_counted:
+	MOVL R8, (BX)(R9*4)
+
+binned_next:
+	ADDQ $0x00000060, AX
+	CMPQ AX, DX
+	JB   binned
+	JMP  binned_done
+
+binned_absent:
+	CMPB (CX)(R8*1), $0x00
+	JNE  binned_left
+	CMPB 13(AX), $0x00
+	JE   binned_left
+	MOVQ record+16(FP), R8
+	MOVQ (R8), R8
+	MOVB $0x01, (R8)(R9*1)
+	MOVQ $0x00000000, (SI)(R9*8)
+	MOVL 8(AX), R8
+	MOVL R8, (BX)(R9*4)
+	JMP  binned_next
+
+binned_left:
+	MOVQ record+16(FP), R8
+	MOVQ 40(R8), R8
+	MOVL R9, (R8)(DI*4)
+	INCQ DI
+	JMP  binned_next
+
+binned_done:
+	MOVQ   sources+0(FP), AX
+	MOVQ   24(AX), AX
+	MOVQ   sources+0(FP), DX
+	MOVQ   32(DX), DX
+	TESTQ  DX, DX
+	JZ     plain_done
+	IMUL3Q $0x00000020, DX, DX
+	ADDQ   AX, DX
+
+plain:
+	MOVL    (AX), R8
+	MOVL    4(AX), R9
+	SHLQ    $0x05, R8
+	MOVBLZX (CX)(R8*1), R10
+	CMPB    R10, 12(AX)
+	JNE     plain_absent
+	MOVQ    8(CX)(R8*1), R8
+	LEAQ    (R8)(R8*1), R10
+	CMPQ    R10, 16(AX)
+	JA      plain_left
+	MOVQ    R8, (SI)(R9*8)
+	ORL     24(AX), R8
+	MOVL    R8, (BX)(R9*4)
+
+plain_next:
+	ADDQ $0x00000020, AX
+	CMPQ AX, DX
+	JB   plain
+	JMP  plain_done
+
+plain_absent:
+	CMPB (CX)(R8*1), $0x00
+	JNE  plain_left
+	CMPB 13(AX), $0x00
+	JE   plain_left
+	MOVQ record+16(FP), R8
+	MOVQ (R8), R8
+	MOVB $0x01, (R8)(R9*1)
+	MOVQ $0x00000000, (SI)(R9*8)
+	MOVL 8(AX), R8
+	MOVL R8, (BX)(R9*4)
+	JMP  plain_next
+
+plain_left:
+	MOVQ record+16(FP), R8
+	MOVQ 40(R8), R8
+	MOVL R9, (R8)(DI*4)
+	INCQ DI
+	JMP  plain_next
+
+plain_done:
+	MOVQ         sources+0(FP), R8
+	MOVQ         48(R8), R8
+	MOVQ         sources+0(FP), R9
+	MOVQ         56(R9), R9
+	TESTQ        R9, R9
+	JZ           text_done
+	IMUL3Q       $0x00000010, R9, R9
+	ADDQ         R8, R9
+	LEAQ         textMasks<>+16(SB), R10
+	MOVL         $0x00000001, AX
+	VMOVD        AX, X0
+	VPBROADCASTB X0, X0
+	MOVL         $0x00000021, AX
+	VMOVD        AX, X1
+	VPBROADCASTB X1, X1
+	MOVL         $0x00000025, AX
+	VMOVD        AX, X2
+	VPBROADCASTB X2, X2
+	MOVL         $0x00000065, AX
+	VMOVD        AX, X3
+	VPBROADCASTB X3, X3
+	MOVL         $0x00000020, AX
+	VMOVD        AX, X4
+	VPBROADCASTB X4, X4
+	MOVQ         record+16(FP), R11
+	MOVQ         24(R11), R11
+	MOVQ         record+16(FP), R12
+	MOVQ         32(R12), R12
+
+text:
+	MOVL    (R8), DX
+	MOVL    4(R8), R13
+	SHLQ    $0x05, DX
+	MOVBLZX (CX)(DX*1), AX
+	ORL     $0x02, AX
+	CMPL    AX, $0x0a
+	JNE     text_absent
+	MOVQ    24(CX)(DX*1), R14
+	LEAQ    -1(R14), AX
+	CMPQ    AX, $0x10
+	JAE     text_left
+
+	// The load passes the end of the text, but never that of its page.
+	MOVQ     16(CX)(DX*1), AX
+	LEAL     16(AX), DX
+	TESTL    $0x00000ff0, DX
+	JZ       text_left
+	MOVQ     R10, DX
+	SUBQ     R14, DX
+	VMOVDQU  (DX), X5
+	VPAND    (AX), X5, X6
+	VPADDB   X0, X6, X7
+	VPCMPGTB X1, X7, X7
+	VPTEST   X5, X7
+	JCC      text_left
+	VPADDB   X2, X6, X5
+	VPCMPGTB X3, X5, X5
+	VPAND    X4, X5, X5
+	VPOR     X5, X6, X6
+
+	// Only Go may store a pointer, so the slot's text must point at its words already.
+	LEAQ    (R13)(R13*1), AX
+	LEAQ    (R12)(AX*8), R15
+	CMPQ    R15, (R11)(AX*8)
+	JNE     text_left
+	MOVQ    R14, 8(R11)(AX*8)
+	VMOVDQU X6, (R15)
+	MOVL    $0xffffffff, (BX)(R13*4)
+	VMOVQ   X6, BP
+	MOVQ    R14, DX
+	XORQ    BP, DX
+	MOVQ    $0x9e3779b97f4a7c15, AX
+	MULQ    DX
+	XORQ    AX, DX
+	LEAQ    -8(R15)(R14*1), AX
+	CMPQ    R14, $0x08
+	CMOVQLS R14, DX
+	CMOVQHI AX, R15
+	XORQ    (R15), DX
+	MOVQ    $0x9e3779b97f4a7c15, AX
+	MULQ    DX
+	XORQ    AX, DX
+	BTSQ    $0x3f, DX
+	RORXQ   $0x08, R14, AX
+	ORQ     AX, BP
+	CMPQ    R14, $0x08
+	CMOVQCC DX, BP
+	MOVQ    BP, (SI)(R13*8)
+
+text_next:
+	ADDQ $0x00000010, R8
+	CMPQ R8, R9
+	JB   text
+	JMP  text_done
+
+text_absent:
+text_left:
+	MOVQ record+16(FP), AX
+	MOVQ 40(AX), AX
+	MOVL R13, (AX)(DI*4)
+	INCQ DI
+	JMP  text_next
+
+text_done:
+	MOVQ DI, ret+24(FP)
+	RET
+
+DATA textMasks<>+0(SB)/8, $0xffffffffffffffff
+DATA textMasks<>+8(SB)/8, $0xffffffffffffffff
+DATA textMasks<>+16(SB)/8, $0x0000000000000000
+DATA textMasks<>+24(SB)/8, $0x0000000000000000
+GLOBL textMasks<>(SB), RODATA|NOPTR, $32
+
 // func readRecordAVX512(sources *byte, values *byte, record *byte) int
-// Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2, CMOV
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL, BMI2, CMOV
 TEXT ·readRecordAVX512(SB), NOSPLIT, $0-32
 	MOVQ   values+8(FP), CX
 	MOVQ   record+16(FP), BX
@@ -146,15 +392,20 @@ plain_done:
 	IMUL3Q       $0x00000010, R9, R9
 	ADDQ         R8, R9
 	MOVL         $0x00000021, AX
-	VPBROADCASTB AX, X0
+	VMOVD        AX, X0
+	VPBROADCASTB X0, X0
 	MOVL         $0x0000005d, AX
-	VPBROADCASTB AX, X1
+	VMOVD        AX, X1
+	VPBROADCASTB X1, X1
 	MOVL         $0x00000041, AX
-	VPBROADCASTB AX, X2
+	VMOVD        AX, X2
+	VPBROADCASTB X2, X2
 	MOVL         $0x00000019, AX
-	VPBROADCASTB AX, X3
+	VMOVD        AX, X3
+	VPBROADCASTB X3, X3
 	MOVL         $0x00000020, AX
-	VPBROADCASTB AX, X4
+	VMOVD        AX, X4
+	VPBROADCASTB X4, X4
 	MOVQ         record+16(FP), R10
 	MOVQ         24(R10), R10
 	MOVQ         record+16(FP), R11

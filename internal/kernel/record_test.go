@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+	"unsafe"
 )
 
 const testSlots = 9
@@ -25,13 +26,24 @@ func readWith(read func(*Sources, *Raw, *Record) int, s *Sources, values []Raw) 
 		r.ReadText(text.Slot, &Raw{Tag: TagText, Text: "before"})
 	}
 	got.left = got.left[:read(s, &values[0], r)]
+	got.left = slices.DeleteFunc(got.left, func(slot int32) bool {
+		i := slices.IndexFunc(s.Texts, func(text Source) bool { return text.Slot == slot })
+		return i >= 0 && endsPage(values[s.Texts[i].From].Text) && r.ReadText(slot, &values[s.Texts[i].From])
+	})
 	for _, slot := range got.left {
 		got.texts[slot] = ""
 	}
 	return got
 }
 
+func endsPage(text string) bool { return uintptr(unsafe.Pointer(unsafe.StringData(text)))%4096 >= 4096-16 }
+
 func TestRecordsAreReadAsByTheirTwin(t *testing.T) {
+	testRecordReader(t, ReadRecord)
+}
+
+func testRecordReader(t *testing.T, read func(*Sources, *Raw, *Record) int) {
+	t.Helper()
 	rng := rand.New(rand.NewPCG(1, 2))
 	small := func() uint64 { return uint64(rng.Int64N(24) - 8) }
 	for range 5000 {
@@ -58,7 +70,7 @@ func TestRecordsAreReadAsByTheirTwin(t *testing.T) {
 				s.Texts = append(s.Texts, source)
 			}
 		}
-		if got, want := readWith(ReadRecord, &s, values), readWith(readRecordPortable, &s, values); !reflect.DeepEqual(got, want) {
+		if got, want := readWith(read, &s, values), readWith(readRecordPortable, &s, values); !reflect.DeepEqual(got, want) {
 			t.Fatalf("%+v of %+v:\ngot  %+v\nwant %+v", s, values, got, want)
 		}
 	}

@@ -1,4 +1,4 @@
-// Command record writes the amd64 twin of package kernel's readRecordPortable.
+// Command record writes the amd64 twins of package kernel's readRecordPortable.
 package main
 
 import (
@@ -33,15 +33,20 @@ type visit struct {
 
 func main() {
 	ConstraintExpr("!purego")
-	TEXT("readRecordAVX512", NOSPLIT, "func(sources, values, record *byte) int")
+	readRecord("readRecordAVX2", lowerAVX2)
+	readRecord("readRecordAVX512", lowerAVX512)
+	Generate()
+}
+
+func readRecord(name string, start func() lowerer) {
+	TEXT(name, NOSPLIT, "func(sources, values, record *byte) int")
 	r := reader{values: Load(Param("values"), GP64()), states: fieldOf("record", statesAt), nums: fieldOf("record", numsAt), count: GP64()}
 	XORQ(r.count, r.count)
 	r.each("binned", binnedList, binnedSize, r.binned)
 	r.each("plain", plainList, plainSize, r.plain)
-	r.each("text", textList, sourceSize, r.text)
+	r.each("text", textList, sourceSize, func() func(visit) { return r.text(start()) })
 	Store(r.count, ReturnIndex(0))
 	RET()
-	Generate()
 }
 
 func fieldOf(param string, offset int) reg.Register {
@@ -149,15 +154,7 @@ func (r reader) plain() func(visit) {
 	}
 }
 
-func bytesOf(c uint32) reg.VecVirtual {
-	x, all := GP32(), XMM()
-	MOVL(U32(c), x)
-	VPBROADCASTB(x, all)
-	return all
-}
-
-func (r reader) text() func(visit) {
-	firstVisible, visible, firstUpper, upper, toLower := bytesOf('!'), bytesOf('~'-'!'), bytesOf('A'), bytesOf('Z'-'A'), bytesOf('a'-'A')
+func (r reader) text(lower lowerer) func(visit) {
 	texts, words := fieldOf("record", textsAt), fieldOf("record", wordsAt)
 	return func(v visit) {
 		x, n := GP64(), GP64()
@@ -169,22 +166,7 @@ func (r reader) text() func(visit) {
 		LEAQ(Mem{Base: n, Disp: -1}, x)
 		CMPQ(x, Imm(16))
 		JAE(v.label("left"))
-
-		Comment("The mask keeps the load within the text.")
-		const atMost, above = 2, 6
-		within, found, text, shifted := K(), K(), XMM(), XMM()
-		MOVL(U32(0xffff), x.As32())
-		BZHIL(n.As32(), x.As32(), x.As32())
-		KMOVW(x.As32(), within)
-		MOVQ(v.raw.Offset(rawText), x)
-		VMOVDQU8_Z(Mem{Base: x}, within, text)
-		VPSUBB(firstVisible, text, shifted)
-		VPCMPUB(Imm(above), visible, shifted, within, found)
-		KORTESTW(found, found)
-		JNZ(v.label("left"))
-		VPSUBB(firstUpper, text, shifted)
-		VPCMPUB(Imm(atMost), upper, shifted, found)
-		VPADDB(toLower, text, found, text)
+		text := lower(v, n)
 
 		Comment("Only Go may store a pointer, so the slot's text must point at its words already.")
 		folded := GP64()
