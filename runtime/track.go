@@ -56,14 +56,11 @@ func (t *Tracking) Cells() int { return t.marginals.Cells() }
 // and keeps nothing from one call to the next, so it can serve any number of
 // streams, each with its own [TrackState].
 type Tracker struct {
-	tracking    *Tracking
-	first, next *plan.Machine
+	tracking *Tracking
+	// filters holds that of the first step and that of the others.
+	filters [2]filter
 	// inputs reads the states of a record.
 	inputs *run
-	// formulas holds those of the first step and of the others, and inputFactors what
-	// the plan of the latest step took.
-	formulas     [2]*formulaMachine
-	inputFactors [][]plan.Mass
 	// marginals is the end of cells.
 	cells, marginals []float64
 	// belief is that of the latest step, until a state takes it.
@@ -73,19 +70,27 @@ type Tracker struct {
 	deciders [2]*Decider
 }
 
+// filter runs the plan of one step.
+type filter struct {
+	machine  *plan.Machine
+	formulas *formulaMachine
+	// inputFactors holds the belief, after the first step, and then the formulas' tables.
+	inputFactors [][]plan.Mass
+}
+
 // NewTracker allocates all the memory that filtering and deciding need.
 func (t *Tracking) NewTracker() *Tracker {
 	if t == nil || t.prog == nil {
 		return new(Tracker)
 	}
-	first := t.queries[ir.FilterFirst]
-	k := &Tracker{
-		tracking: t, inputs: newRun(first), next: plan.NewMachine(t.queries[ir.FilterNext].plan),
-		cells: make([]float64, first.Cells()), belief: make([]plan.Mass, t.beliefCells),
+	first, next := t.queries[ir.FilterFirst], t.queries[ir.FilterNext]
+	k := &Tracker{tracking: t, inputs: newRun(first), cells: make([]float64, first.Cells()), belief: make([]plan.Mass, t.beliefCells)}
+	formulas := next.newFormulaMachine()
+	k.filters = [2]filter{
+		{k.inputs.machine, k.inputs.formulas, k.inputs.formulas.tables()},
+		{plan.NewMachine(next.plan), formulas, append([][]plan.Mass{nil}, formulas.tables()...)},
 	}
-	k.formulas = [2]*formulaMachine{k.inputs.formulas, t.queries[ir.FilterNext].newFormulaMachine()}
-	k.inputFactors = make([][]plan.Mass, 0, 1+len(k.formulas[0].tables())+len(k.formulas[1].tables()))
-	k.first, k.marginals = k.inputs.machine, k.cells[len(k.cells)-t.Cells():]
+	k.marginals = k.cells[len(k.cells)-t.Cells():]
 	k.deciders = t.newDeciders()
 	return k
 }
@@ -97,51 +102,42 @@ func (t *Tracking) NewTracker() *Tracker {
 // A bad or impossible record leaves the state as it was, and gives no marginals.
 // Once the state and dst have grown, Step does not allocate.
 func (k *Tracker) Step(s *TrackState, r *Record, dst []float64) ([]float64, error) {
-	if err := k.step(s, r); err != nil {
-		return dst[:0], err
-	}
-	return append(dst[:0], k.marginals...), nil
-}
-
-func (k *Tracker) step(s *TrackState, r *Record) error {
-	t := k.tracking
-	if t == nil || s == nil || r == nil || r.prog != t.prog {
-		return ErrForeignHandle
+	if t := k.tracking; t == nil || s == nil || r == nil || r.prog != t.prog {
+		return dst[:0], ErrForeignHandle
 	}
 	if err := r.read(); err != nil {
-		return err
+		return dst[:0], err
 	}
 	mass, err := k.advance(s, r)
-	if err == nil {
-		k.commit(s, mass)
+	if err != nil {
+		return dst[:0], err
 	}
-	return err
+	k.commit(s, mass)
+	return append(dst[:0], k.marginals...), nil
 }
 
 // advance filters a valid record into k.cells and k.belief, and returns its
 // probability given those before. It does not change the state.
 func (k *Tracker) advance(s *TrackState, r *Record) (plan.Mass, error) {
-	t := k.tracking
-	machine, formulas := k.next, k.formulas[min(s.steps, 1)]
-	if err := formulas.ofRecord(&r.rec.Inputs); err != nil {
-		return plan.Mass{}, err
+	t, f := k.tracking, &k.filters[min(s.steps, 1)]
+	if f.formulas != nil {
+		if err := f.formulas.ofRecord(&r.rec.Inputs); err != nil {
+			return plan.Mass{}, err
+		}
 	}
 	switch {
 	case s.steps == 0:
-		machine = k.first
 	case s.lease.Lapsed():
 		return plan.Mass{}, ErrStaleCopy
-	case !t.accepts(s.model, len(s.belief)):
+	case !t.accepts(&s.model, len(s.belief)):
 		return plan.Mass{}, ErrForeignState
+	default:
+		f.inputFactors[0] = s.belief
 	}
 	states := k.inputs.statesOf(&r.rec.Inputs)
-	if k.inputFactors = k.inputFactors[:0]; s.steps > 0 {
-		k.inputFactors = append(k.inputFactors, s.belief)
-	}
-	k.inputFactors = append(k.inputFactors, formulas.tables()...)
-	mass := machine.Advance(states, nil, k.inputFactors, k.cells, k.belief)
+	mass := f.machine.Advance(states, nil, f.inputFactors, k.cells, k.belief)
 	if !(mass.Frac > 0) {
-		return mass, k.blame(machine, states)
+		return mass, k.blame(f, states)
 	}
 	if !t.queries[ir.FilterFirst].valid(mass, k.cells) {
 		return mass, errNotProbability
@@ -166,8 +162,8 @@ func product(a, b plan.Mass) plan.Mass {
 }
 
 // blame names the first input that contradicts the belief and those before it.
-func (k *Tracker) blame(machine *plan.Machine, states []int32) error {
+func (k *Tracker) blame(f *filter, states []int32) error {
 	return k.inputs.blame(states, func(trial []int32) bool {
-		return machine.Advance(trial, nil, k.inputFactors, k.cells, k.belief).Frac > 0
+		return f.machine.Advance(trial, nil, f.inputFactors, k.cells, k.belief).Frac > 0
 	})
 }

@@ -50,12 +50,12 @@ func (s *Sequence) Add(r *Record, dst []float64) ([]float64, error) {
 
 // keepTables copies the tables that the latest step worked out.
 func (s *Sequence) keepTables() {
-	formulas := s.tracker.formulas
-	if formulas == [2]*formulaMachine{} {
+	filters := &s.tracker.filters
+	if filters[0].formulas == nil && filters[1].formulas == nil {
 		return
 	}
 	var tables [][]plan.Mass
-	for _, table := range formulas[min(s.Len()-1, 1)].tables() {
+	for _, table := range filters[min(s.Len()-1, 1)].formulas.tables() {
 		tables = append(tables, slices.Clone(table))
 	}
 	s.tables = append(s.tables[:s.Len()-1], tables)

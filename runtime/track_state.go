@@ -47,8 +47,8 @@ func (s *TrackState) resize(cells int) {
 }
 
 // accepts reports whether a state with this mark and so many cells suits the model.
-func (t *Tracking) accepts(model modelID, cells int) bool {
-	return (model == t.model || model == t.network) && cells == t.beliefCells
+func (t *Tracking) accepts(model *modelID, cells int) bool {
+	return (*model == t.model || *model == t.network) && cells == t.beliefCells
 }
 
 // Restore sets s from what [TrackState.MarshalBinary] wrote. It fails with
@@ -158,7 +158,7 @@ func (s *TrackState) decode(data []byte, t *Tracking) error {
 	switch {
 	case !ok || mass.Frac == 0 || count == 0:
 		return ErrDamagedState
-	case t != nil && !t.accepts(model, count):
+	case t != nil && !t.accepts(&model, count):
 		return ErrForeignState
 	case t != nil:
 		model = t.model

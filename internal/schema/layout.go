@@ -11,10 +11,11 @@ import (
 // groups the inputs, so that the usual value of each group takes no call.
 type Layout struct {
 	// usual are the inputs that a kernel reads, and bySlot has them for the values that it leaves.
-	usual  kernel.Sources
-	bySlot []source
-	named  []namedSource
-	ids    []source
+	usual    kernel.Sources
+	bySlot   []source
+	hasUsual bool
+	named    []namedSource
+	ids      []source
 	// rare counts the sources of the groups below, which many models lack.
 	rare                 int
 	typed, others, lists []source
@@ -52,6 +53,7 @@ func (s *Schema) NewLayout(slotOf func(*Var) int) *Layout {
 		l.size, l.slots = max(l.size, from+1), max(l.slots, v.Slot+1)
 	}
 	l.rare = len(l.typed) + len(l.others) + len(l.lists)
+	l.hasUsual = len(l.usual.Binned)+len(l.usual.Plain)+len(l.usual.Texts) > 0
 	return l
 }
 

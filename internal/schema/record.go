@@ -87,8 +87,10 @@ func (r *Record) Read() {
 			r.read(l.named[i].v, r.valueOf(&l.named[i].source))
 		}
 	}
-	if n := kernel.ReadRecord(&l.usual, unsafe.SliceData(r.Values.Slots).raw(), &r.arrays); n > 0 {
-		r.readLeft(r.left[:n])
+	if l.hasUsual {
+		if n := kernel.ReadRecord(&l.usual, unsafe.SliceData(r.Values.Slots).raw(), &r.arrays); n > 0 {
+			r.readLeft(r.left[:n])
+		}
 	}
 	if l.rare > 0 {
 		r.readRare(l)

@@ -14,11 +14,14 @@ func at[T any](base *T, index int32) *T {
 // quicker than a call.
 func clearMarks(marks []Mark, n int) {
 	bytes := unsafe.Slice((*byte)(unsafe.SliceData(marks)), len(marks))[:n]
-	if uint(n-8) > 8 {
+	switch {
+	case uint(n-8) <= 8:
+		*(*[8]byte)(bytes), *(*[8]byte)(bytes[n-8:]) = [8]byte{}, [8]byte{}
+	case uint(n-1) <= 2:
+		bytes[0], bytes[n/2], bytes[n-1] = 0, 0, 0
+	default:
 		clear(bytes)
-		return
 	}
-	*(*[8]byte)(bytes), *(*[8]byte)(bytes[n-8:]) = [8]byte{}, [8]byte{}
 }
 
 // readNamed reads each state that is given by its index, or is spelt just as the model
