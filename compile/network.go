@@ -33,6 +33,8 @@ type network struct {
 	tableLeaves []int32
 	// recompute makes the pass down compute most messages of the pass up again, in place of keeping them.
 	recompute bool
+	// domains is nil unless a plan may propagate each record's evidence.
+	domains *domains
 	// shift is the power of two by which the factors were divided.
 	shift int64
 }

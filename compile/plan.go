@@ -111,6 +111,9 @@ func Plan(m *model.Model, q Question, opt Options) (*plan.Plan, Report, error) {
 	}
 	report.Graph = order.NamedGraph{Graph: n.moralGraph(), Names: n.names, Last: n.maxed()}
 	guard := guard{n, q.Name, opt.Memory}
+	if !opt.Once && n.withheld == nil {
+		n.domains = n.findDomains()
+	}
 	problem := n.problem(opt.Once)
 	shareTables(&problem.Budget, opt.plans)
 
@@ -176,7 +179,7 @@ func (g guard) lower(t *tree.Tree, opt Options, report *Report) (p *plan.Plan, e
 		// A step that evidence slices would observe an input that is withheld.
 		t.Sliced, t.TableCells = nil, min(t.TableCells, withheldTableCells)
 	}
-	result := emit.Plan(opt.Context, g.graph(t), emit.Options{Budget: t.Budget, Memory: g.budget})
+	result := g.emit(opt.Context, g.graph(t), emit.Options{Budget: t.Budget, Memory: g.budget})
 	if err := opt.Context.Err(); err != nil {
 		return nil, err
 	}

@@ -12,11 +12,14 @@ import (
 // for that no evidence leaf stands for, one for each other variable that is
 // maximised over, and one for each variable that only one other leaf holds.
 func (n *network) problem(once bool) *tree.Problem {
-	p := &tree.Problem{Cards: n.cards, Output: -1, Budget: tree.Budget{Sliced: n.slicedCards(), DotWork: cost.SmallWork}}
+	p := &tree.Problem{Cards: n.cards, Output: -1, Budget: tree.Budget{Observed: n.slicedCards(), DotWork: cost.SmallWork}}
 	if !once {
 		// All tables together should stay about the size of a second-level cache.
 		p.TableCells, p.ConstantCells = min(max(256, 1<<20/float64(len(n.inputs)+1)), 1<<17), 1<<21
 		p.DotWork, p.FoldWork = 1<<20, 4e9
+	}
+	if p.Sliced = p.Observed; n.domains != nil {
+		p.Sliced = n.domains.sizes
 	}
 	for _, f := range n.factors {
 		positive := 0
@@ -99,14 +102,18 @@ func (n *network) maxed() []bool {
 	return members(len(n.cards), slices.Concat(n.best, n.tables[0]))
 }
 
-// slicedCards guesses how many states evidence leaves of each variable. Where
-// most variables can be observed, a record observes few of them.
-func (n *network) slicedCards() []float64 {
-	observed := 0.7
+// observedShare guesses how many of the inputs a record observes. Where most
+// variables can be observed, that is few of them.
+func (n *network) observedShare() float64 {
 	if 2*len(n.inputs) > len(n.cards) {
-		observed = 0.2
+		return 0.2
 	}
-	sliced := make([]float64, len(n.cards))
+	return 0.7
+}
+
+// slicedCards returns how many states evidence is expected to leave of each variable.
+func (n *network) slicedCards() []float64 {
+	observed, sliced := n.observedShare(), make([]float64, len(n.cards))
 	for v, card := range n.cards {
 		sliced[v] = float64(card)
 	}

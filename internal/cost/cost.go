@@ -46,6 +46,10 @@ const (
 	nearWork = 1 << 17
 	farWork  = 1 << 22
 
+	// A propagation gathers the domains for a constraint, tries its boxes and writes the domains back.
+	revisionStart, revisionBox, revisionEnd = 10, 1.2, 15
+	domainVariable                          = 2
+
 	pickStep = 6
 	pickCell = 0.3
 	// coldCell is what a cell costs more where a plan's tables leave the first-level cache.
@@ -103,6 +107,14 @@ func Pick(rows, cells float64) float64 {
 
 // ColdPick is [Pick] for one of many tables.
 func ColdPick(rows, cells float64) float64 { return Pick(rows, cells) + float64(cells*coldCell) }
+
+// Revision returns the cost of applying a constraint, whose boxes a share of records look at.
+func Revision(boxes int, share float64) float64 {
+	return revisionStart + float64(share*(revisionEnd+float64(float64(boxes)*revisionBox)))
+}
+
+// Domains returns what a propagation costs besides its constraints.
+func Domains(variables int) float64 { return float64(float64(variables) * domainVariable) }
 
 // Fold returns the charge for multiply-adds that are done at compile time.
 func Fold(work float64) float64 { return float64(work * foldTerm) }

@@ -8,7 +8,8 @@ import (
 )
 
 // A plan is stored as its fields, in the order of (*codec).plan, little-endian.
-// A flag is one byte, and a list is a uint32 count and then its items.
+// A flag is one byte, and a list is a uint32 count and then its items. Only a plan
+// that has a propagation goes on past its steps.
 
 // AppendBinary appends the plan's stored form to b.
 func (p *Plan) AppendBinary(b []byte) ([]byte, error) {
@@ -71,6 +72,18 @@ func (c *codec) plan(p *Plan) {
 			list(c, &d.Keep)
 			list(c, &d.Sum)
 			list(c, &d.Scrub)
+		}
+	}
+	if c.reading && len(c.data) > 0 {
+		p.Propagation = new(Propagation)
+	}
+	if g := p.Propagation; g != nil {
+		list(c, &g.Variables)
+		list(c, &g.Schedule)
+		resize(c, &g.Constraints, 8)
+		for i := range g.Constraints {
+			list(c, &g.Constraints[i].Scope)
+			list(c, &g.Constraints[i].Boxes)
 		}
 	}
 }

@@ -9,9 +9,31 @@ import (
 // A table that only dense steps see need not keep room for the states that evidence
 // rules out. Without them its cells are adjacent, so they fill cache lines and vectors.
 
-// compaction holds, for each of a step's tables, the least stride of the axes that it drops
-// when they are observed. Axes further in keep their room.
-type compaction struct{ a, b, out int32 }
+// compaction holds, for each of a step's tables, the sliced axes that take only the room of their spans,
+// the innermost first. Axes further in keep their room.
+type compaction [3][]int32
+
+// mostCompacted is the most such axes of a table, each of which has at least two states.
+const mostCompacted = 31
+
+// room holds, for each table, the cells that the first so many of those axes take in one record.
+type room [3][mostCompacted + 1]int32
+
+// boundAxis is an axis whose stride in each table is a multiple of the room of the compacted axes within it.
+type boundAxis struct {
+	Axis
+	within [3]uint8
+}
+
+func bind(axes []Axis) []boundAxis {
+	bound := make([]boundAxis, len(axes))
+	for i, axis := range axes {
+		bound[i].Axis = axis
+	}
+	return bound
+}
+
+func (axis *Axis) stride(table int) *int32 { return [3]*int32{&axis.A, &axis.B, &axis.Out}[table] }
 
 const noAxis = math.MaxInt32
 
@@ -39,15 +61,39 @@ func (x *executor) compactTables() {
 		if l == nil {
 			continue
 		}
-		l.compact.out = from[i]
-		if step := f.operands[0].step; step >= 0 {
-			l.compact.a = from[step]
+		l.compactFrom(2, from[i])
+		for side, o := range f.operands {
+			if o.step >= 0 {
+				l.compactFrom(side, from[o.step])
+			}
 		}
-		if step := f.operands[1].step; step >= 0 {
-			l.compact.b = from[step]
+	}
+}
+
+// compactFrom compacts a table's sliced axes of at least the given stride.
+func (l *loop) compactFrom(table int, least int32) {
+	inner := slices.DeleteFunc(l.slicedStrides(table), func(axis Axis) bool { return axis.Out < least })
+	slices.Reverse(inner)
+	inner = inner[:min(len(inner), mostCompacted)]
+	for _, axes := range [2][]boundAxis{l.keep, l.sum} {
+		for i := range axes {
+			stride := axes[i].stride(table)
+			for whole, j := *stride, 0; j < len(inner) && inner[j].Out < whole; j++ {
+				*stride /= inner[j].Size
+				axes[i].within[table]++
+			}
 		}
-		for j := range l.sliced {
-			l.sliced[j].dropFrom(l.compact)
+	}
+	for _, axis := range inner {
+		l.compact[table] = append(l.compact[table], axis.Input)
+		if table == 2 {
+			l.cells /= axis.Size
+		}
+	}
+	// Such an axis starts at its first cell, wherever its span does.
+	for i := range l.sliced {
+		if stride := l.sliced[i].stride(table); *stride >= least {
+			*stride = 0
 		}
 	}
 }
@@ -56,7 +102,7 @@ func (x *executor) compactTables() {
 // comes first, and each has only its stride in that table, as Out.
 func (l *loop) slicedStrides(table int) (axes []Axis) {
 	for _, axis := range l.sliced {
-		if stride := [3]int32{axis.A, axis.B, axis.Out}[table]; stride > 0 {
+		if stride := *axis.stride(table); stride > 0 {
 			axes = append(axes, Axis{Size: axis.Size, Out: stride, Input: axis.Input})
 		}
 	}
@@ -73,54 +119,36 @@ func agreedFrom(written, read []Axis) int32 {
 	return from
 }
 
-// dropFrom takes away an observed axis's stride in the tables that have no room for it.
-func (axis *Axis) dropFrom(c compaction) {
-	if axis.A >= c.a {
-		axis.A = 0
-	}
-	if axis.B >= c.b {
-		axis.B = 0
-	}
-	if axis.Out >= c.out {
-		axis.Out = 0
+func (c *compaction) measure(r *room, spans []Span) {
+	for table, inputs := range c {
+		cells := int32(1)
+		for i, input := range inputs {
+			r[table][i%len(r[table])], cells = cells, cells*spans[input].Count
+		}
+		r[table][len(inputs)] = cells
 	}
 }
 
-// appendFree appends the axes that a record leaves unobserved, with the strides that they
-// have once the tables have dropped the observed ones.
-func (c compaction) appendFree(free, axes, observed []Axis, states []int32) []Axis {
+// appendFree appends the axes that a record leaves several states, with the sizes and strides that they then have.
+func (r *room) appendFree(free []Axis, axes []boundAxis, spans []Span) []Axis {
 	for i := range axes {
-		whole := &axes[i]
-		if whole.observed(states) >= 0 {
-			continue
+		axis := &axes[i]
+		if size := axis.span(spans).Count; size > 1 {
+			within := func(table int) int32 { return r[table][axis.within[table]%uint8(len(r[table]))] }
+			free = append(free, Axis{Size: size, A: axis.A * within(0), B: axis.B * within(1), Out: axis.Out * within(2)})
 		}
-		axis := *whole
-		for j := range observed {
-			o := &observed[j]
-			if c.a <= o.A && o.A < whole.A {
-				axis.A /= o.Size
-			}
-			if c.b <= o.B && o.B < whole.B {
-				axis.B /= o.Size
-			}
-			if c.out <= o.Out && o.Out < whole.Out {
-				axis.Out /= o.Size
-			}
-		}
-		free = append(free, axis)
 	}
 	return free
 }
 
 // written returns the cells that a step's result takes, and whether evidence leaves some of them stale.
-func (l *loop) written(states []int32) (cells int32, stale bool) {
-	cells = l.Run
-	for i := range l.Keep {
-		axis := &l.Keep[i]
-		observed := axis.observed(states) >= 0
-		if !observed || axis.Out < l.compact.out {
-			cells, stale = cells*axis.Size, stale || observed
-		}
+func (l *loop) written(spans []Span) (cells int32, stale bool) {
+	cells = l.cells
+	for _, input := range l.compact[2] {
+		cells *= spans[input].Count
+	}
+	for _, axis := range l.sliced {
+		stale = stale || axis.Out > 0 && spans[axis.Input].Count < axis.Size
 	}
 	return cells, stale
 }

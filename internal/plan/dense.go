@@ -23,8 +23,10 @@ type loop struct {
 	fixed *lists
 	// sliced holds the axes that evidence may slice, with the strides by which their states move the start.
 	sliced []Axis
-	// shelf may be nil. shelved holds where on it, from 1, each pattern of the sliced axes is.
+	// shelf may be nil. shelved holds where on it, from 1, each pattern of the sliced axes is. A
+	// pattern has a digit for the length of each axis, of which there are so many.
 	shelf   *shelf
+	lengths []int32
 	shelved []uint16
 	// density is a running estimate of the share of B that is not zero, and runs
 	// counts the runs. They choose between kernels that give the same bits.
@@ -32,9 +34,13 @@ type loop struct {
 	runs    uint32
 
 	a, b, out []float64
-	// keep is Keep with the axis to vary fastest first.
-	keep    []Axis
-	compact compaction
+	// keep is Keep with the axis to vary fastest first, and sum is Sum.
+	keep, sum []boundAxis
+	compact   compaction
+	// scrub is Scrub with the outermost axis first.
+	scrub []Axis
+	// cells is the size of the result, over that of its compacted axes.
+	cells int32
 	// most bounds the cells that a kernel may read at once.
 	most int
 	// copies is set if the step only rearranges A, times one number.
@@ -50,8 +56,9 @@ func (d *Dense) Contract(a, b, out []float64) {
 
 // newLoop binds a step, and makes room in a workspace to run it.
 func newLoop(d *Dense, a, b, out []float64, w *workspace) *loop {
-	l := &loop{Dense: d, a: a, b: b, out: out, keep: slices.Clone(d.Keep), sliced: d.slicedAxes(), most: Line}
-	l.compact = compaction{noAxis, noAxis, noAxis}
+	l := &loop{Dense: d, a: a, b: b, out: out, keep: bind(d.Keep), sum: bind(d.Sum), sliced: d.slicedAxes(), most: Line}
+	l.cells = d.Run * int32(volume(d.Keep))
+	l.scrub = slices.SortedFunc(slices.Values(d.Scrub), func(x, y Axis) int { return cmp.Compare(y.Out, x.Out) })
 	slices.Reverse(l.keep)
 	// A short run is read as a whole line, so there must be memory past the last.
 	if lastA, lastB := d.lastRun(); lastA+Line > cap(a) || !d.Spread && lastB+Line > cap(b) {
@@ -59,7 +66,7 @@ func newLoop(d *Dense, a, b, out []float64, w *workspace) *loop {
 	}
 	l.density, l.copies = 1, d.Spread && len(d.Sum) == 0 && !slices.ContainsFunc(d.Keep, func(axis Axis) bool { return axis.B != 0 })
 	if l.copies {
-		slices.SortStableFunc(l.keep, func(x, y Axis) int { return cmp.Compare(min(x.A, x.Out), min(y.A, y.Out)) })
+		slices.SortStableFunc(l.keep, func(x, y boundAxis) int { return cmp.Compare(min(x.A, x.Out), min(y.A, y.Out)) })
 	}
 	w.reserve(d)
 	if volume(d.Sum) <= mostFixedTerms && len(l.sliced) == 0 {
@@ -78,31 +85,15 @@ func (d *Dense) lastRun() (a, b int) {
 	return a, b
 }
 
-// observed returns the state at which an axis stays, or a negative number.
-func (axis *Axis) observed(states []int32) int32 {
-	if axis.Input < 0 {
-		return Missing
-	}
-	return states[axis.Input]
-}
-
 func (axis *Axis) advance(from kernel.Row, steps int32) kernel.Row {
 	return kernel.Row{A: from.A + uint32(steps*axis.A), B: from.B + uint32(steps*axis.B), Out: from.Out + uint32(steps*axis.Out)}
 }
 
 // run computes the step, with wide exponents if they are given.
-func (l *loop) run(w *workspace, states []int32, exponents []int64) {
-	s := l.prepare(w, states)
+func (l *loop) run(w *workspace, spans []Span, exponents []int64) {
+	s := l.prepare(w, spans)
 	l.walk(s, s.outer, s.start, exponents)
-	l.scrubAll(states)
-}
-
-func (l *loop) scrubAll(states []int32) {
-	for i := range l.Scrub {
-		if state := l.Scrub[i].observed(states); state >= 0 {
-			l.scrub(&l.Scrub[i], int(state))
-		}
-	}
+	l.scrubAll(w, spans)
 }
 
 // walk visits each combination of the axes, the first fastest.
@@ -123,10 +114,10 @@ func (l *loop) walk(s *lists, axes []Axis, at kernel.Row, exponents []int64) {
 }
 
 // prepare lists what a record leaves of the step, and chooses its kernel.
-func (l *loop) prepare(w *workspace, states []int32) *lists {
+func (l *loop) prepare(w *workspace, spans []Span) *lists {
 	s := l.fixed
 	if s == nil {
-		s = l.listFor(w, states)
+		s = l.listFor(w, spans)
 	}
 	if s.sparseBelow == 0 {
 		return s
@@ -161,21 +152,4 @@ func (l *loop) sample(s *lists) float32 {
 		positive += int(min(1, math.Float64bits(l.b[at])))
 	}
 	return float32(float32(positive) / cells)
-}
-
-func (l *loop) scrub(axis *Axis, state int) {
-	out, stride := l.out[l.Out:][:int(l.Run)*int(volume(l.Keep))], int(axis.Out)
-	clear(out[:state*stride])
-	at, gap, period := (state+1)*stride, int(axis.Size-1)*stride, int(axis.Size)*stride
-	if gap >= Line {
-		for ; at < len(out); at += period {
-			clear(out[at:min(len(out), at+gap)])
-		}
-		return
-	}
-	for end := at + gap; at < end; at++ {
-		for i := at; i < len(out); i += period {
-			out[i] = 0
-		}
-	}
 }

@@ -49,12 +49,12 @@ func randomDense(r *rand.Rand) (d *Dense, cards []int32, cells [3]int32) {
 }
 
 // contractPlainly is the definition of a dense step, for a result that starts as zeros.
-func contractPlainly(d *Dense, axes []Axis, states []int32, a, b, out []float64) {
+func contractPlainly(d *Dense, axes []Axis, spans []Span, a, b, out []float64) {
 	if len(axes) > 0 {
 		axis := axes[0]
 		for state := range axis.Size {
-			if axis.Input < 0 || states[axis.Input] == Missing || states[axis.Input] == state {
-				contractPlainly(d, axes[1:], states, a[state*axis.A:], b[state*axis.B:], out[state*axis.Out:])
+			if axis.Input < 0 || state >= spans[axis.Input].First && state-spans[axis.Input].First < spans[axis.Input].Count {
+				contractPlainly(d, axes[1:], spans, a[state*axis.A:], b[state*axis.B:], out[state*axis.Out:])
 			}
 		}
 		return
@@ -89,20 +89,26 @@ func TestDenseStepsKeepTheOrderOfTheirSums(t *testing.T) {
 		a, b, got := numbers(cells[0], 1), numbers(cells[1], []float64{0.1, 1}[r.IntN(2)]), numbers(cells[2], 1)
 		w := new(workspace)
 		l := newLoop(d, a, b, got, w)
-		shareShelf([]*loop{l})
+		propagates := round%2 == 0
+		shareShelf([]*loop{l}, propagates)
 		room := func() [4]int {
 			return [4]int{cap(w.Batch), cap(w.Rows), cap(w.Columns), cap(w.Terms)}
 		}
 		reserved := room()
 		for range 12 {
-			states, want := make([]int32, len(cards)), make([]float64, len(got))
+			spans, want := make([]Span, len(cards)), make([]float64, len(got))
 			for i, card := range cards {
-				states[i] = max(Missing, r.Int32N(4*card)-3*card)
+				spans[i] = Span{r.Int32N(card), 1}
+				if kind := r.IntN(4); kind > 1 {
+					spans[i] = Span{0, card}
+				} else if kind == 1 && propagates {
+					spans[i].Count += r.Int32N(card - spans[i].First)
+				}
 			}
-			contractPlainly(d, slices.Concat(d.Keep, d.Sum), states, a, b, want)
-			l.run(w, states, nil)
+			contractPlainly(d, slices.Concat(d.Keep, d.Sum), spans, a, b, want)
+			l.run(w, spans, nil)
 			if !slices.Equal(got, want) {
-				t.Fatalf("round %d: step %+v with states %v differs from its definition", round, d, states)
+				t.Fatalf("round %d: step %+v with spans %v differs from its definition", round, d, spans)
 			}
 		}
 		if room() != reserved {

@@ -15,6 +15,8 @@ type executor struct {
 	jobs      []kernel.Job
 	loops     []*loop
 	workspace workspace
+	// propagator is nil if the plan slices nothing.
+	propagator *Propagator
 	// exponents extends each slot of scratch during a wide run.
 	exponents []int64
 	// flows and scales let each dense step of a wide run have one exponent instead.
@@ -33,6 +35,7 @@ type executor struct {
 // newSingle binds a plan for one record at a time.
 func newSingle(p *Plan) *executor {
 	x := newExecutor(p, 1)
+	x.propagator = p.newPropagator()
 	x.prepareWide()
 	x.compactTables()
 	return x
@@ -64,7 +67,7 @@ func newExecutor(p *Plan, lanes int) *executor {
 	if n := len(x.loops); n == 0 || x.loops[n-1] != nil {
 		x.jobs, x.loops = append(x.jobs, kernel.Job{Tables: p.Tables, Scratch: x.scratch}), append(x.loops, nil)
 	}
-	shareShelf(x.loops)
+	shareShelf(x.loops, p.Propagation != nil)
 	x.jobs[0].Picks, x.jobs[len(x.jobs)-1].Ratios = p.Picks, p.Ratios
 	return x
 }
@@ -76,8 +79,16 @@ func (x *executor) memory(o Operand) []float64 {
 	return x.scratch
 }
 
+// slice works out the record's spans, unless that is done.
+func (x *executor) slice(e *evidence) {
+	if e.spans == nil && x.propagator != nil {
+		e.spans = x.propagator.Spans(e.hard)
+	}
+}
+
 // run evaluates one record whose states are in range, and returns its total.
 func (x *executor) run(e *evidence, out []float64) (total float64) {
+	x.slice(e)
 	if x.team != nil {
 		x = x.team.begin(x)
 	}
@@ -97,11 +108,11 @@ func (x *executor) run(e *evidence, out []float64) (total float64) {
 			total = kernel.Run(job, e.hard, out)
 		}
 		if x.team != nil {
-			x.team.run(x, e.hard)
+			x.team.run(x, e.spans)
 			return kernel.Run(&x.jobs[len(x.jobs)-1], e.hard, out)
 		}
 		if l != nil {
-			l.run(&x.workspace, e.hard, nil)
+			l.run(&x.workspace, e.spans, nil)
 		}
 	}
 	return total

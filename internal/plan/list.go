@@ -50,6 +50,8 @@ type workspace struct {
 	// axes is room for those of a step, and live for its terms.
 	axes []Axis
 	live []kernel.Term
+	room room
+	gaps []gap
 	// part is the part of a split step that the core is running.
 	part kernel.Tiles
 }
@@ -68,23 +70,16 @@ func (w *workspace) reserve(d *Dense) {
 	rows, terms := d.listedRows(), int(volume(d.Sum))
 	w.Batch, w.Rows, w.Columns = slices.Grow(w.Batch[:0], rows), slices.Grow(w.Rows[:0], rows), slices.Grow(w.Columns[:0], rows)
 	w.Terms, w.live = slices.Grow(w.Terms[:0], terms), slices.Grow(w.live[:0], terms)
+	w.gaps = slices.Grow(w.gaps[:0], len(d.Scrub))
 	w.outer, w.axes = slices.Grow(w.outer[:0], len(d.Keep)), slices.Grow(w.axes[:0], len(d.Keep)+len(d.Sum))
 }
 
-// list fills a workspace's lists, which start as if each observed axis were at its first state.
-func (l *loop) list(w *workspace, states []int32) {
+// list fills a workspace's lists, which start as if each span began at the first state.
+func (l *loop) list(w *workspace, spans []Span) {
 	w.A, w.B, w.Out, w.start = &l.a[0], &l.b[0], &l.out[0], l.origin()
-	observed := w.axes[:0]
-	for _, axes := range [2][]Axis{l.keep, l.Sum} {
-		for i := range axes {
-			if axes[i].observed(states) >= 0 {
-				observed = append(observed, axes[i])
-			}
-		}
-	}
-	free := observed[len(observed):]
-	w.listTerms(l.compact.appendFree(free, l.Sum, observed, states))
-	l.listRows(&w.lists, l.compact.appendFree(free, l.keep, observed, states))
+	l.compact.measure(&w.room, spans)
+	w.listTerms(w.room.appendFree(w.axes[:0], l.sum, spans))
+	l.listRows(&w.lists, w.room.appendFree(w.axes[:0], l.keep, spans))
 }
 
 // origin returns where the step's first cell is in each table.

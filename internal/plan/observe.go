@@ -4,6 +4,8 @@ package plan
 type evidence struct {
 	// hard is states with Weighted replaced by Missing.
 	states, hard []int32
+	// spans is nil until a run needs them.
+	spans []Span
 	// weights is nil if no input is weighted. Those of each input are divided by
 	// 2^shifts[input], and shift is the sum of these powers.
 	weights [][]float64

@@ -6,7 +6,7 @@
 //
 //  1. Picks copy the rows of precomputed tables that the evidence selects.
 //  2. Dots compute sparse sums of products of slots.
-//  3. Dense steps contract large strided tables, sliced by the evidence. They
+//  3. Dense steps contract large strided tables, sliced by the evidence and what follows from it. They
 //     alternate with further dots.
 //  4. Ratios divide each output table by its total.
 //
@@ -71,6 +71,8 @@ type Plan struct {
 	// SideBySide says that a batch runs faster with one record in each lane.
 	// It then slices nothing, which only adds terms that are zero.
 	SideBySide bool
+	// Propagation is nil unless dense steps skip more states than the evidence itself rules out.
+	Propagation *Propagation
 	// InputFactors are the tables that [Machine.Advance] takes from its caller.
 	InputFactors []InputFactor
 	// Choices lead a [Ranker] from the largest product back to the states of the
@@ -122,7 +124,7 @@ type Step struct {
 // Dense computes, for each combination of the Keep axes, Run adjacent cells:
 // the sum over the Sum axes of a product of two operands.
 //
-// An axis whose input is observed stays at that state. The cells of the result
+// An axis that has an input takes only the states of its [Span]. The cells of the result
 // that this skips hold stale numbers, so every later step must skip them too or
 // keep them apart, unless Scrub zeroes them.
 type Dense struct {
@@ -135,7 +137,7 @@ type Dense struct {
 	// Max keeps the largest product in place of the sum.
 	Max       bool
 	Keep, Sum []Axis
-	// Scrub lists axes of the result that are zeroed away from the observed state.
+	// Scrub lists axes of the result that are zeroed outside their spans.
 	Scrub []Axis
 }
 
@@ -148,7 +150,7 @@ type Operand struct {
 // Axis is one variable of a dense step, with its stride in each table.
 type Axis struct {
 	Size, A, B, Out int32
-	// Input is the input that slices the axis, or -1.
+	// Input is the input, or other variable of [Plan.Propagation], that slices the axis, or -1.
 	Input int32
 }
 

@@ -111,17 +111,18 @@ func (r *Ranker) complete(choices []Choice, answer []int32) {
 			continue
 		}
 		axis := &c.Free[0]
-		chosen := axis.observed(r.evidence.hard)
-		if chosen < 0 {
+		span := axis.span(r.evidence.spans)
+		chosen := span.First
+		if span.Count > 1 {
 			inA, inB := c.start(answer)
 			a, b, most := x.memory(c.A.Operand), x.memory(c.B.Operand), -1.0
-			for state := range axis.Size {
+			for state := span.First; state < span.First+span.Count; state++ {
 				if p := a[c.A.cell(inA+state*axis.A)] * b[c.B.cell(inB+state*axis.B)]; p > most {
 					chosen, most = state, p
 				}
 			}
 		}
-		answer[axis.Out] = max(chosen, 0)
+		answer[axis.Out] = chosen
 	}
 }
 
@@ -156,7 +157,7 @@ func (r *Ranker) product(c *Choice, inA, inB int32, option int) Mass {
 	for i := len(c.Free) - 1; i >= 0; i-- {
 		axis := &c.Free[i]
 		state := int32(option % int(axis.Size))
-		if observed := axis.observed(r.evidence.hard); observed >= 0 && observed != state {
+		if span := axis.span(r.evidence.spans); uint32(state-span.First) >= uint32(span.Count) {
 			return Mass{}
 		}
 		inA, inB, option = inA+state*axis.A, inB+state*axis.B, option/int(axis.Size)

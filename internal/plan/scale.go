@@ -51,7 +51,7 @@ type operand struct {
 }
 
 // contractScaled runs dense step i of a wide run.
-func (x *executor) contractScaled(i int, states []int32) {
+func (x *executor) contractScaled(i int, spans []Span) {
 	l, f, result := x.loops[i], &x.flows[i], &x.scales[i]
 	var own [2]scale
 	a, b := x.operand(&f.operands[0], &own[0]), x.operand(&f.operands[1], &own[1])
@@ -69,7 +69,7 @@ func (x *executor) contractScaled(i int, states []int32) {
 			x.shift(a, -(product().low+product().high)/2)
 		}
 	}
-	cells, stale := l.written(states)
+	cells, stale := l.written(spans)
 	out := extent{l.Out, l.Out + cells}
 	x.written[i] = out
 	if stale {
@@ -78,11 +78,11 @@ func (x *executor) contractScaled(i int, states []int32) {
 	if !shared || !product().normal() {
 		x.spell(a)
 		x.spell(b)
-		l.run(&x.workspace, states, x.exponents)
+		l.run(&x.workspace, spans, x.exponents)
 		result.shared = false
 		return
 	}
-	x.contract(l, states)
+	x.contract(l, spans)
 	*result = scale{product(), a.exponent + b.exponent, true}
 	if f.exposed {
 		x.setExponents(out, result.exponent)

@@ -6,13 +6,14 @@ import (
 	"github.com/credence-go/credence/internal/kernel"
 )
 
-// A sliced step's lists depend on which of its axes are observed, but not on their
-// states. Listing costs about as much as a small step, so a machine keeps the
+// A sliced step's lists depend on the lengths of its axes' spans, but not on where those
+// start. Listing costs about as much as a small step, so a machine keeps the
 // lists of the first patterns that it meets, in memory set aside at the start.
 
 const (
-	// mostShelvedAxes is the most sliced axes of a step whose lists are kept.
-	mostShelvedAxes = 11
+	// mostPatterns is the most combinations of lengths, in a step whose lists are kept.
+	mostPatterns = 1 << 13
+
 	// A shelf has room for shelvedPerStep lists for each such step, up to mostShelved.
 	shelvedPerStep = 128
 	mostShelved    = 1 << 13
@@ -35,7 +36,7 @@ type shelf struct {
 	axes   []Axis
 }
 
-// slicedAxes returns those that evidence may hold at one state.
+// slicedAxes returns those that evidence may hold to fewer states.
 func (d *Dense) slicedAxes() (sliced []Axis) {
 	for _, axes := range [2][]Axis{d.Keep, d.Sum} {
 		for _, axis := range axes {
@@ -47,34 +48,40 @@ func (d *Dense) slicedAxes() (sliced []Axis) {
 	return sliced
 }
 
-// shelfRoom returns how many lists a step adds to the room on a shelf.
-func shelfRoom(slicedAxes int) int {
-	if slicedAxes == 0 || slicedAxes > mostShelvedAxes {
-		return 0
+// patterns returns how many lengths each of a step's sliced axes may have, and the combinations of those.
+// It returns none for a step whose lists are not kept.
+func (d *Dense) patterns(propagates bool) (lengths []int32, patterns int) {
+	patterns = 1
+	for _, axis := range d.slicedAxes() {
+		if !propagates {
+			axis.Size = 2
+		}
+		if lengths, patterns = append(lengths, axis.Size), patterns*int(axis.Size); patterns > mostPatterns {
+			return nil, 0
+		}
 	}
-	return min(1<<slicedAxes, shelvedPerStep)
+	return lengths, min(len(lengths), 1) * patterns
 }
 
 // ShelfBytes returns about the memory in which a machine keeps the lists of some steps.
-func ShelfBytes(steps []*Dense) (bytes int64) {
+func ShelfBytes(steps []*Dense, propagates bool) (bytes int64) {
 	room := 0
 	for _, d := range steps {
-		if sliced := len(d.slicedAxes()); shelfRoom(sliced) > 0 {
-			room, bytes = room+shelfRoom(sliced), bytes+2<<sliced
-		}
+		_, patterns := d.patterns(propagates)
+		room, bytes = room+min(patterns, shelvedPerStep), bytes+2*int64(patterns)
 	}
 	return bytes + int64(min(room, mostShelved))*shelvedBytes
 }
 
 // shareShelf gives one shelf to the loops that can use it. Some may be nil.
-func shareShelf(loops []*loop) {
+func shareShelf(loops []*loop, propagates bool) {
 	s, room := new(shelf), 0
 	for _, l := range loops {
 		if l == nil {
 			continue
 		}
-		if n := shelfRoom(len(l.sliced)); n > 0 {
-			l.shelf, l.shelved, room = s, make([]uint16, 1<<len(l.sliced)), room+n
+		if lengths, n := l.patterns(propagates); n > 0 {
+			l.shelf, l.lengths, l.shelved, room = s, lengths, make([]uint16, n), room+min(n, shelvedPerStep)
 		}
 	}
 	room = min(room, mostShelved)
@@ -83,21 +90,23 @@ func shareShelf(loops []*loop) {
 }
 
 // listFor returns the lists of a record, from the shelf if they are there.
-func (l *loop) listFor(w *workspace, states []int32) *lists {
-	start, pattern := l.origin(), uint32(0)
+func (l *loop) listFor(w *workspace, spans []Span) *lists {
+	start, pattern := l.origin(), int32(0)
 	for i := range l.sliced {
 		axis := &l.sliced[i]
-		state := states[axis.Input]
-		start, pattern = axis.advance(start, max(state, 0)), pattern<<1|uint32(state)>>31
+		span := spans[axis.Input]
+		if start = axis.advance(start, span.First); i < len(l.lengths) {
+			pattern = pattern*l.lengths[i] + min(span.Count, l.lengths[i]) - 1
+		}
 	}
 	s := &w.lists
 	switch {
 	case l.shelf == nil:
-		l.list(w, states)
+		l.list(w, spans)
 	case l.shelved[pattern] > 0:
 		s = &l.shelf.lists[l.shelved[pattern]-1]
 	default:
-		l.list(w, states)
+		l.list(w, spans)
 		l.shelved[pattern] = l.shelf.add(s)
 	}
 	s.start = start

@@ -28,8 +28,8 @@ type team struct {
 	// urgent lists the tasks, those with the most work after them first.
 	urgent  []uint8
 	members []*member
-	// states is the record under way. A helper reads it only once it has claimed a task.
-	states []int32
+	// spans are those of the record under way. A helper reads them only once it has claimed a task.
+	spans []Span
 	// plain and wide pace the two kinds of run, and together is their choice for the one under way.
 	plain, wide pacer
 	together    bool
@@ -103,9 +103,9 @@ func (t *team) begin(alone *executor) *executor {
 }
 
 // run computes all between the first job and the last.
-func (t *team) run(x *executor, states []int32) {
+func (t *team) run(x *executor, spans []Span) {
 	leader := t.members[0]
-	t.states = states
+	t.spans = spans
 	if t.together {
 		t.done.Store(allTasks << len(t.tasks))
 		t.begun.Store(allTasks << len(t.tasks))
@@ -130,11 +130,11 @@ func (t *team) takeWorked() (worked int) {
 }
 
 // contract runs one dense step of a wide run, whose steps follow one another.
-func (x *executor) contract(l *loop, states []int32) {
+func (x *executor) contract(l *loop, spans []Span) {
 	if t := x.team; t != nil {
-		t.contract(t.members[0], l, states)
+		t.contract(t.members[0], l, spans)
 	} else {
-		l.run(&x.workspace, states, nil)
+		l.run(&x.workspace, spans, nil)
 	}
 }
 
@@ -231,14 +231,14 @@ func (t *team) runUnits(self *member, x *executor, from, to int) {
 			kernel.Run(job, nil, nil)
 			self.worked += len(job.Dots)
 		case unit%2 == 1 && l != nil:
-			t.contract(self, l, t.states)
+			t.contract(self, l, t.spans)
 		}
 	}
 }
 
 // contract runs a dense step, with any members that are idle if it is large.
-func (t *team) contract(self *member, l *loop, states []int32) {
-	s := l.prepare(&self.workspace, states)
+func (t *team) contract(self *member, l *loop, spans []Span) {
+	s := l.prepare(&self.workspace, spans)
 	self.worked += s.products + stepProducts
 	if parts := s.parts(len(t.members)); parts < 2 || !t.together {
 		l.walk(s, s.outer, s.start, nil)
@@ -251,5 +251,5 @@ func (t *team) contract(self *member, l *loop, states []int32) {
 			}
 		}
 	}
-	l.scrubAll(states)
+	l.scrubAll(&self.workspace, spans)
 }

@@ -72,11 +72,14 @@ func TestPartsOfAStepMakeTheWhole(t *testing.T) {
 				table[i] = r.Float64()
 			}
 		}
-		states, want, got := slices.Repeat([]int32{Missing}, len(cards)), make([]float64, cells[2]), make([]float64, cells[2])
-		contractPlainly(d, slices.Concat(d.Keep, d.Sum), states, a, b, want)
+		spans, want, got := make([]Span, len(cards)), make([]float64, cells[2]), make([]float64, cells[2])
+		for i, card := range cards {
+			spans[i].Count = card
+		}
+		contractPlainly(d, slices.Concat(d.Keep, d.Sum), spans, a, b, want)
 		var owner, other workspace
 		other.reserve(d)
-		lists := newLoop(d, a, b, got, &owner).prepare(&owner, states)
+		lists := newLoop(d, a, b, got, &owner).prepare(&owner, spans)
 		var s split
 		s.offer(lists, min(2+r.IntN(7), lists.pieces()))
 		for s.unfinished.Load() > 0 {

@@ -26,6 +26,8 @@ func (p *Plan) Validate() error {
 		return errors.New("an output is out of range")
 	case slices.ContainsFunc(p.InputFactors, func(f InputFactor) bool { return f.Cells < 1 || !p.holds(Operand{Offset: f.Slot}, float64(f.Cells)) }):
 		return errors.New("an input factor is out of range")
+	case p.Propagation != nil && !p.Propagation.valid(p.Cards):
+		return errors.New("a constraint is out of range")
 	case !p.validChoices():
 		return errors.New("a choice is out of range")
 	}
@@ -56,7 +58,14 @@ func (p *Plan) Demand() (bytes, work float64) {
 	for _, c := range p.Choices {
 		work += volume(c.Free)
 	}
-	return bytes + float64(termBytes*mostTerms) + float64(ShelfBytes(steps)), work
+	if g := p.Propagation; g != nil {
+		const revisionBytes = 80
+		bytes += float64(revisionBytes * len(g.Schedule))
+		for _, i := range g.Schedule {
+			work += float64(len(g.Constraints[i].Boxes))
+		}
+	}
+	return bytes + float64(termBytes*mostTerms) + float64(ShelfBytes(steps, p.Propagation != nil)), work
 }
 
 // validExponent leaves room to add many exponents without overflow.
@@ -195,7 +204,34 @@ func (p *Plan) validView(v View, cells float64) bool {
 	return v.Operand == Operand{} && cells <= float64(len(v.Slots)) && slices.Min(v.Slots) >= 0 && slices.Max(v.Slots) < p.Slots
 }
 
+func (g *Propagation) valid(cards []int32) bool {
+	if len(g.Variables) < len(cards) || slices.ContainsFunc(g.Schedule, func(i int32) bool { return i < 0 || int(i) >= len(g.Constraints) }) {
+		return false
+	}
+	for i, v := range g.Variables {
+		if v.Card < 1 || v.Card > MaxSlots || i < len(cards) && v.Card != cards[i] || v.Shift < 0 || v.Shift > 30 || v.Width() >= BoxBits || v.Start>>v.Width() != 0 {
+			return false
+		}
+	}
+	for _, c := range g.Constraints {
+		width := 0
+		for _, v := range c.Scope {
+			if v < 0 || int(v) >= len(g.Variables) {
+				return false
+			}
+			width += g.Variables[v].Width() + 1
+		}
+		if width > BoxBits {
+			return false
+		}
+	}
+	return true
+}
+
 func (p *Plan) slices(axis Axis) bool {
+	if g := p.Propagation; g != nil {
+		return axis.Input >= 0 && int(axis.Input) < len(g.Variables) && g.Variables[axis.Input].Card == axis.Size
+	}
 	return p.hasInput(int64(axis.Input), int64(axis.Size))
 }
 

@@ -25,6 +25,7 @@ func (x *executor) prepareWide() {
 // underflows or overflows. It returns the total of the last output table.
 func (x *executor) runWide(e *evidence, out []float64) Mass {
 	e.wide = true
+	x.slice(e)
 	if t := x.team; t != nil {
 		t.together = t.wide.begin()
 		defer func() { t.wide.end(t.takeWorked()) }()
@@ -38,7 +39,7 @@ func (x *executor) runWide(e *evidence, out []float64) Mass {
 			x.dotsWide(job.Dots)
 		}
 		if l != nil {
-			x.contractScaled(i, e.hard)
+			x.contractScaled(i, e.spans)
 		}
 		select {
 		case <-x.cancel:

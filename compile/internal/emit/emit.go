@@ -67,6 +67,9 @@ type Options struct {
 	tree.Budget
 	// Memory bounds the bytes of the plan and one machine.
 	Memory int64
+	// Slicers, unless nil, holds the number of each variable in a [plan.Propagation], which
+	// the caller adds to the plan, or -1 for one that it seldom narrows.
+	Slicers []int32
 }
 
 // Result is a plan and what it takes. Plan is nil if Memory is past the bound.
@@ -205,6 +208,7 @@ func (e *emitter) chooseSlicing() {
 	for input, v := range e.Inputs {
 		e.inputOf[v] = int32(input)
 	}
+	copy(e.inputOf, e.Slicers)
 }
 
 // lower emits one node as dots or as a dense step.

@@ -46,7 +46,7 @@ func (e *emitter) place(s *schedule) Result {
 		}
 	}
 	// A slot has an exponent beside it for the wide run, and a term two indexes.
-	result := Result{Memory: 16*p.scratch + 8*p.tables + 12*int64(len(e.circuit.terms)) + plan.ShelfBytes(steps)}
+	result := Result{Memory: 16*p.scratch + 8*p.tables + 12*int64(len(e.circuit.terms)) + plan.ShelfBytes(steps, e.Slicers != nil)}
 	if len(p.sums)+len(steps) == 0 {
 		result.Memory += 8 * plan.AnswersPerTable * p.tables
 	}

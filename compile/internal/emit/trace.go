@@ -47,6 +47,9 @@ func (p *placer) writeChoices() {
 	for input, v := range p.Inputs {
 		inputOf[v] = int32(input)
 	}
+	if p.Sliced != nil {
+		copy(inputOf, p.Slicers)
+	}
 	p.plan.Chosen = int32(len(p.Chosen))
 	for _, c := range p.choices {
 		a, b := c.views[0], c.views[1]

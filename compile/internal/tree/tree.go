@@ -26,8 +26,9 @@ type Problem struct {
 
 // Budget says what a plan may spend on speed, and what evidence it can expect.
 type Budget struct {
-	// Sliced is each variable's expected number of states once evidence is known.
-	Sliced []float64
+	// Sliced is each variable's expected number of states once evidence is known and
+	// propagated, and Observed that number without propagation.
+	Sliced, Observed []float64
 	// TableCells bounds a table computed at compile time for all evidence, and
 	// ConstantCells one that depends on none.
 	TableCells, ConstantCells float64
@@ -237,19 +238,27 @@ func Union(buf, a, b []int32) []int32 {
 	return append(append(buf, a...), b...)
 }
 
+// unusual is the share of records whose evidence is taken to rule out nothing further. Without
+// it, a search would find trees that are very slow for those.
+const unusual = 0.15
+
 // volume returns the cells of a table over two lists of variables, whole and sliced.
 func (p *Problem) volume(a, b []int32) (cells, sliced float64) {
 	cells, sliced = 1, 1
+	observed := 1.0
+	count := func(v int32) {
+		cells, sliced, observed = cells*float64(p.Cards[v]), sliced*p.Sliced[v], observed*p.Observed[v]
+	}
 	for _, v := range a {
 		for ; len(b) > 0 && b[0] <= v; b = b[1:] {
 			if b[0] < v {
-				cells, sliced = cells*float64(p.Cards[b[0]]), sliced*p.Sliced[b[0]]
+				count(b[0])
 			}
 		}
-		cells, sliced = cells*float64(p.Cards[v]), sliced*p.Sliced[v]
+		count(v)
 	}
 	for _, v := range b {
-		cells, sliced = cells*float64(p.Cards[v]), sliced*p.Sliced[v]
+		count(v)
 	}
-	return cells, sliced
+	return cells, sliced + float64(unusual*(observed-sliced))
 }
