@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/credence-go/credence/compile/internal/emit"
+	"github.com/credence-go/credence/compile/internal/tree"
 	"github.com/credence-go/credence/internal/cost"
 	"github.com/credence-go/credence/internal/order"
 	"github.com/credence-go/credence/internal/plan"
@@ -24,6 +25,8 @@ const (
 	leastNarrowing = 0.1
 	// caution is the share of the gain that is not counted on, since small steps run less efficiently.
 	caution = 0.1
+	// mostCost is the most that a plan may cost with propagation, as a share of its cost without.
+	mostCost = 0.75
 )
 
 // domains is what propagation does for a network.
@@ -62,10 +65,22 @@ func (n *network) findDomains() *domains {
 	for range sampledRecords {
 		d.records = append(d.records, n.sample(sequence, random))
 	}
-	if d.measure(); slices.Equal(d.sizes, d.observed) {
+	if d.measure(); !d.pays(n.problem(false), greedy.Order) {
 		return nil
 	}
 	return d
+}
+
+// pays reports whether propagation makes the tree of an order clearly cheaper.
+func (d *domains) pays(p *tree.Problem, sequence []int) bool {
+	cycles := func(sizes []float64) float64 {
+		p.Sliced = sizes
+		t := tree.FromOrder(p, sequence)
+		t.Polish()
+		return t.Cost()
+	}
+	_, propagating := d.prune(d.numbers)
+	return cycles(d.sizes)+propagating < mostCost*cycles(d.observed)
 }
 
 // inputsFirst numbers the variables.
@@ -154,32 +169,23 @@ func (d *domains) measure() {
 	}
 }
 
-// emit lowers a graph with propagation, if there is any and it pays.
+// emit lowers a graph, and adds as much of the propagation as its steps need.
 func (n *network) emit(ctx context.Context, g *emit.Graph, opt emit.Options) emit.Result {
-	// Propagation surely pays in a plan that costs so many times as much.
-	const surely = 20
 	d := n.domains
 	if d == nil {
 		return emit.Plan(ctx, g, opt)
 	}
 	opt.Slicers = d.slicers(len(n.inputs))
-	with := emit.Plan(ctx, g, opt)
-	if with.Plan != nil {
-		sliced := with.Plan.SlicedVariables()
-		if len(sliced) == 0 {
-			return with
-		}
+	result := emit.Plan(ctx, g, opt)
+	if result.Plan == nil {
+		return result
+	}
+	if sliced := result.Plan.SlicedVariables(); len(sliced) > 0 {
 		var cycles float64
-		with.Plan.Propagation, cycles = d.prune(sliced)
-		if with.Cycles += cycles; with.Cycles > surely*cycles {
-			return with
-		}
+		result.Plan.Propagation, cycles = d.prune(sliced)
+		result.Cycles += cycles
 	}
-	opt.Slicers, opt.Sliced = nil, d.observed
-	if without := emit.Plan(ctx, g, opt); with.Plan == nil || without.Plan != nil && without.Cycles <= with.Cycles {
-		return without
-	}
-	return with
+	return result
 }
 
 // slicers returns the number by which a step may slice each variable, or -1.

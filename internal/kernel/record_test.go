@@ -36,7 +36,9 @@ func readWith(read func(*Sources, *Raw, *Record) int, s *Sources, values []Raw) 
 	return got
 }
 
-func endsPage(text string) bool { return uintptr(unsafe.Pointer(unsafe.StringData(text)))%4096 >= 4096-16 }
+func endsPage(text string) bool {
+	return uintptr(unsafe.Pointer(unsafe.StringData(text)))%4096 >= 4096-16
+}
 
 func TestRecordsAreReadAsByTheirTwin(t *testing.T) {
 	testRecordReader(t, ReadRecord)

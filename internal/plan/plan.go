@@ -49,7 +49,7 @@ type Plan struct {
 	Cards []int32
 	// Outputs holds the number of cells of each output table.
 	Outputs []int32
-	// Slots is the size of the scratch memory, which starts with Constants.
+	// Slots is the size of the scratch memory, which starts with Constants. A slot that nothing writes is 0.
 	Slots     int32
 	Constants []float64
 	// Tables is read by picks and dense steps.

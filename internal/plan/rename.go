@@ -16,6 +16,8 @@ type region struct {
 	home int32
 	// whole is set for the result of a dense step, until something overwrites it.
 	whole bool
+	// sparse is set for a table with cells that nothing writes, and that must stay zero.
+	sparse bool
 	// uses lists the units that write or read it, in order.
 	uses []use
 	// moved is the distance to its new slots, and room how many it has there.
@@ -199,6 +201,10 @@ func (r *renamer) readTable(cells extent) int32 {
 	}
 	for slot := cells.start; slot < cells.end; slot++ {
 		id := r.owner(slot)
+		if id == 0 && home > 0 && slot >= r.regions[0].end {
+			r.regions[home].sparse = true
+			continue
+		}
 		g := &r.regions[id]
 		if g.home == id && home > 0 && id > 0 && id == r.bySlot[slot] {
 			g.home = home

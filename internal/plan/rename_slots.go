@@ -33,7 +33,12 @@ func (r *renamer) rename(tasks []task, taskOf []uint64) *Plan {
 			finished = task | tasks[bits.TrailingZeros64(task)].needs
 		}
 		for _, g := range born[unit] {
-			f := memory.take(int32(wholeLines(int(g.end-g.start))), finished, coreOf(int32(unit)))
+			var f vacancy
+			if cells := int32(wholeLines(int(g.end - g.start))); g.sparse {
+				f = memory.fresh(cells)
+			} else {
+				f = memory.take(cells, finished, coreOf(int32(unit)))
+			}
 			if g.moved, g.room = f.start-g.start, f.cells; memory.end > mostRenamedSlots {
 				return nil
 			}
@@ -43,7 +48,9 @@ func (r *renamer) rename(tasks []task, taskOf []uint64) *Plan {
 			for _, u := range g.uses {
 				f.users |= taskOf[u.unit]
 			}
-			memory.release(f)
+			if !g.sparse {
+				memory.release(f)
+			}
 		}
 	}
 	renamed := &Plan{
@@ -91,6 +98,11 @@ func (p *pool) take(cells int32, finished uint64, core int) vacancy {
 			}
 		}
 	}
+	return p.fresh(cells)
+}
+
+// fresh returns slots that have never been used.
+func (p *pool) fresh(cells int32) vacancy {
 	p.end += cells
 	return vacancy{start: p.end - cells, cells: cells}
 }

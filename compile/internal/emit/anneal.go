@@ -175,7 +175,7 @@ func (a *annealer) price(l *sharedTable) (end []int32, cycles float64) {
 		case l.dense:
 			cycles += cost.Copy(cells, l.sliced*repeats, a.volume(commonSuffix(end, s.run)))
 		case l.table == nil:
-			cycles += float64(cells * a.dotCycles(1, 1))
+			cycles += a.fillCycles(l.tensor, cells)
 		case len(l.table.rows) == 0:
 			cycles += float64((cells - l.cells) / 2)
 		default:

@@ -32,6 +32,8 @@ type block struct {
 	// stale numbers. If scrubbed is set, a dot reads it and they are zeroed.
 	stale    []int32
 	scrubbed bool
+	// sparse says that dots write none of the zeros of fill. The block then has memory of its own, which starts as zeros.
+	sparse bool
 
 	live bool
 	// born and dies are the times of the first write and the last read.
@@ -115,6 +117,9 @@ func (t *tensor) blockEndingIn(run []int32) *block {
 // leastPartedWork is the multiply-adds of a plan that several cores may share.
 const leastPartedWork = 1 << 20
 
+// keepsZeros reports whether a block that dots fill, of which a share is not zero, is sparse.
+func keepsZeros(cells, density float64) bool { return cells >= 8*lineCells && density <= 0.75 }
+
 // fill makes a block of values. A sum with no home yet is computed in place.
 func (e *emitter) fill(layout []int32, refs []ref) *block {
 	if e.work >= leastPartedWork {
@@ -122,7 +127,16 @@ func (e *emitter) fill(layout []int32, refs []ref) *block {
 		e.steps = append(e.steps, denseStep{out: new(block)})
 	}
 	b, c := e.newBlock(block{layout: layout, source: fromDots, fill: refs}), &e.circuit
+	positive := 0
+	for _, r := range refs {
+		positive += min(1, int(r))
+	}
+	b.sparse = keepsZeros(float64(len(refs)), float64(positive)/float64(len(refs)))
 	for cell, r := range refs {
+		// The first cell is always written, which tells a machine where the block starts.
+		if b.sparse && r == zero && cell > 0 {
+			continue
+		}
 		if !c.is(r, sumValue) || c.values[r].home != nil {
 			r = c.newSum([]term{{r, unit}}, false, int32(len(e.steps)))
 		}

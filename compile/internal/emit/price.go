@@ -108,13 +108,21 @@ func (e *emitter) operandCycles(t *tensor, run []int32) float64 {
 	case t.table == nil && t.refs == nil:
 		return e.copyCycles(t.vars, run)
 	case t.table == nil && len(t.blocks) == 0:
-		return (cells - float64(t.cells*t.likelyDensity()/2)) * e.dotCycles(1, 1)
+		return e.fillCycles(t, cells) - float64(t.cells*t.likelyDensity()/2*e.dotCycles(1, 1))
 	case t.table == nil:
-		return cells * e.dotCycles(1, 1)
+		return e.fillCycles(t, cells)
 	case len(t.table.rows) == 0:
 		return (cells - t.cells) / 2
 	}
 	return (cells - float64(t.cells*0.7)) / 2
+}
+
+// fillCycles estimates the dots that copy a tensor to a block of so many cells.
+func (e *emitter) fillCycles(t *tensor, cells float64) float64 {
+	if keepsZeros(cells, t.likelyDensity()) {
+		return float64(cells*t.likelyDensity()*e.dotCycles(1, 1)) + cost.Zeros(cells)
+	}
+	return float64(cells * e.dotCycles(1, 1))
 }
 
 // copyCycles estimates a step that rearranges a table to end in a run.

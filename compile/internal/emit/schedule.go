@@ -99,6 +99,9 @@ func (e *emitter) findLifetimes(s *schedule) {
 		if b.born = 2*b.phase() - 1; b.source == fromDots {
 			b.born = forever
 		}
+		if b.sparse {
+			b.born, b.dies = -1, forever
+		}
 	}
 	read := func(r ref, time int32) {
 		s.readers[r]++
