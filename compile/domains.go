@@ -25,8 +25,8 @@ const (
 	leastNarrowing = 0.1
 	// caution is the share of the gain that is not counted on, since small steps run less efficiently.
 	caution = 0.1
-	// mostCost is the most that a plan may cost with propagation, as a share of its cost without.
-	mostCost = 0.75
+	// Propagation must save a share of a plan's cost, or else so many cycles. A small plan is mostly dots, which it does not help.
+	leastShareSaved, leastCyclesSaved = 0.25, 1 << 18
 )
 
 // domains is what propagation does for a network.
@@ -80,7 +80,8 @@ func (d *domains) pays(p *tree.Problem, sequence []int) bool {
 		return t.Cost()
 	}
 	_, propagating := d.prune(d.numbers)
-	return cycles(d.sizes)+propagating < mostCost*cycles(d.observed)
+	without := cycles(d.observed)
+	return without-cycles(d.sizes)-propagating > min(leastShareSaved*without, leastCyclesSaved)
 }
 
 // inputsFirst numbers the variables.

@@ -153,6 +153,7 @@ func Plan(ctx context.Context, g *Graph, opt Options) Result {
 	for i := range g.Nodes {
 		if t := &e.tensors[i]; t.needed && t.table == nil {
 			e.lower(&g.Nodes[i], t)
+			t.likely = 0 // its zeros are known only now
 		}
 		if ctx.Err() != nil {
 			return Result{}
