@@ -59,6 +59,14 @@ func RunWide(job *Job, exponents []int64) (done bool) {
 	return hasAVX512
 }
 
+// RunWideStrips runs a job's strips, from the cursor on, on slots that each have an exponent. It stops
+// before a sum whose terms have different exponents, or that is near the end of the range. It reports
+// whether it came to the end.
+func RunWideStrips(job *Job, exponents []int64, cursor *Cursor) (done bool) {
+	wideStripsAVX2(job, unsafe.SliceData(exponents), cursor)
+	return cursor.Left == 0
+}
+
 // PlainRatios counts the first tables of a job's ratios that can be divided as if their cells had
 // no exponents, and the words that they take.
 func PlainRatios(job *Job, exponents []int64) (words, tables int) {
@@ -142,6 +150,9 @@ func wideDotsAVX512(job *Job, exponents *int64)
 
 //go:noescape
 func widePacksAVX512(job *Job, exponents *int64)
+
+//go:noescape
+func wideStripsAVX2(job *Job, exponents *int64, cursor *Cursor)
 
 //go:noescape
 func surveyAVX512(values *float64, exponents *int64, lines int, lanes *[4][Line]int64)

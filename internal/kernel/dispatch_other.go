@@ -22,6 +22,9 @@ func RunLanes(job *Job, states []int32, inputs int, out []float64, cells int, to
 // RunWide reports that there is no kernel for dots on slots that each have an exponent.
 func RunWide(*Job, []int64) (done bool) { return false }
 
+// RunWideStrips has nothing to do, since no job has strips here.
+func RunWideStrips(*Job, []int64, *Cursor) (done bool) { return true }
+
 // PlainRatios counts the first tables of a job's ratios that can be divided as if their cells had
 // no exponents, and the words that they take.
 func PlainRatios(job *Job, exponents []int64) (words, tables int) {

@@ -50,646 +50,646 @@ pick_copy:
 	JB      pick
 
 pick_done:
-	MOVQ  24(AX), DX
-	MOVQ  32(AX), BX
-	TESTQ BX, BX
+	MOVQ  24(AX), SI
+	MOVQ  32(AX), DI
+	TESTQ DI, DI
 	JZ    dot_done
-	LEAQ  (DX)(BX*4), BX
+	LEAQ  (SI)(DI*4), DI
 
 dot:
-	MOVQ (DX), DI
-	MOVL DI, SI
-	SHRQ $0x20, DI
-	ADDQ $0x08, DX
-	CMPQ SI, $0x08
+	MOVQ (SI), BX
+	MOVL BX, DX
+	SHRQ $0x20, BX
+	ADDQ $0x08, SI
+	CMPQ DX, $0x08
 	JAE  dot_from_8
-	CMPQ SI, $0x04
+	CMPQ DX, $0x04
 	JAE  dot_from_4
-	CMPQ SI, $0x02
+	CMPQ DX, $0x02
 	JAE  dot_from_2
-	CMPQ SI, $0x01
+	CMPQ DX, $0x01
 	JAE  dot_from_1
 
 dot_0:
-	MOVQ   4(DX), R8
-	MOVL   R8, SI
+	MOVQ   4(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X1
+	VMOVSD (CX)(DX*1), X1
 	VMULSD (CX)(R8*1), X1, X1
-	MOVL   (DX), SI
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x0c, DX
-	DECQ   DI
+	MOVL   (SI), DX
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x0c, SI
+	DECQ   BX
 	JNZ    dot_0
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     dot
 	JMP    dot_done
 
 dot_from_1:
 dot_1:
-	MOVQ   4(DX), R8
-	MOVL   R8, SI
+	MOVQ   4(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X1
+	VMOVSD (CX)(DX*1), X1
 	VMULSD (CX)(R8*1), X1, X1
-	MOVQ   12(DX), R8
-	MOVL   R8, SI
+	MOVQ   12(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVL   (DX), SI
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x14, DX
-	DECQ   DI
+	MOVL   (SI), DX
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x14, SI
+	DECQ   BX
 	JNZ    dot_1
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     dot
 	JMP    dot_done
 
 dot_from_2:
-	CMPQ SI, $0x03
+	CMPQ DX, $0x03
 	JAE  dot_from_3
 
 dot_2:
-	MOVQ   4(DX), R8
-	MOVL   R8, SI
+	MOVQ   4(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X1
+	VMOVSD (CX)(DX*1), X1
 	VMULSD (CX)(R8*1), X1, X1
-	MOVQ   12(DX), R8
-	MOVL   R8, SI
+	MOVQ   12(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVQ   20(DX), R8
-	MOVL   R8, SI
+	MOVQ   20(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVL   (DX), SI
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x1c, DX
-	DECQ   DI
+	MOVL   (SI), DX
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x1c, SI
+	DECQ   BX
 	JNZ    dot_2
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     dot
 	JMP    dot_done
 
 dot_from_3:
 dot_3:
-	MOVQ   4(DX), R8
-	MOVL   R8, SI
+	MOVQ   4(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X1
+	VMOVSD (CX)(DX*1), X1
 	VMULSD (CX)(R8*1), X1, X1
-	MOVQ   12(DX), R8
-	MOVL   R8, SI
+	MOVQ   12(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVQ   20(DX), R8
-	MOVL   R8, SI
+	MOVQ   20(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVQ   28(DX), R8
-	MOVL   R8, SI
+	MOVQ   28(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVL   (DX), SI
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x24, DX
-	DECQ   DI
+	MOVL   (SI), DX
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x24, SI
+	DECQ   BX
 	JNZ    dot_3
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     dot
 	JMP    dot_done
 
 dot_from_4:
-	CMPQ SI, $0x06
+	CMPQ DX, $0x06
 	JAE  dot_from_6
-	CMPQ SI, $0x05
+	CMPQ DX, $0x05
 	JAE  dot_from_5
 
 dot_4:
-	MOVQ   4(DX), R8
-	MOVL   R8, SI
+	MOVQ   4(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X1
+	VMOVSD (CX)(DX*1), X1
 	VMULSD (CX)(R8*1), X1, X1
-	MOVQ   12(DX), R8
-	MOVL   R8, SI
+	MOVQ   12(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVQ   20(DX), R8
-	MOVL   R8, SI
+	MOVQ   20(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVQ   28(DX), R8
-	MOVL   R8, SI
+	MOVQ   28(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVQ   36(DX), R8
-	MOVL   R8, SI
+	MOVQ   36(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVL   (DX), SI
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x2c, DX
-	DECQ   DI
+	MOVL   (SI), DX
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x2c, SI
+	DECQ   BX
 	JNZ    dot_4
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     dot
 	JMP    dot_done
 
 dot_from_5:
 dot_5:
-	MOVQ   4(DX), R8
-	MOVL   R8, SI
+	MOVQ   4(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X1
+	VMOVSD (CX)(DX*1), X1
 	VMULSD (CX)(R8*1), X1, X1
-	MOVQ   12(DX), R8
-	MOVL   R8, SI
+	MOVQ   12(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVQ   20(DX), R8
-	MOVL   R8, SI
+	MOVQ   20(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVQ   28(DX), R8
-	MOVL   R8, SI
+	MOVQ   28(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVQ   36(DX), R8
-	MOVL   R8, SI
+	MOVQ   36(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVQ   44(DX), R8
-	MOVL   R8, SI
+	MOVQ   44(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVL   (DX), SI
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x34, DX
-	DECQ   DI
+	MOVL   (SI), DX
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x34, SI
+	DECQ   BX
 	JNZ    dot_5
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     dot
 	JMP    dot_done
 
 dot_from_6:
-	CMPQ SI, $0x07
+	CMPQ DX, $0x07
 	JAE  dot_from_7
 
 dot_6:
-	MOVQ   4(DX), R8
-	MOVL   R8, SI
+	MOVQ   4(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X1
+	VMOVSD (CX)(DX*1), X1
 	VMULSD (CX)(R8*1), X1, X1
-	MOVQ   12(DX), R8
-	MOVL   R8, SI
+	MOVQ   12(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVQ   20(DX), R8
-	MOVL   R8, SI
+	MOVQ   20(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVQ   28(DX), R8
-	MOVL   R8, SI
+	MOVQ   28(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVQ   36(DX), R8
-	MOVL   R8, SI
+	MOVQ   36(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVQ   44(DX), R8
-	MOVL   R8, SI
+	MOVQ   44(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVQ   52(DX), R8
-	MOVL   R8, SI
+	MOVQ   52(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVL   (DX), SI
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x3c, DX
-	DECQ   DI
+	MOVL   (SI), DX
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x3c, SI
+	DECQ   BX
 	JNZ    dot_6
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     dot
 	JMP    dot_done
 
 dot_from_7:
 dot_7:
-	MOVQ   4(DX), R8
-	MOVL   R8, SI
+	MOVQ   4(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X1
+	VMOVSD (CX)(DX*1), X1
 	VMULSD (CX)(R8*1), X1, X1
-	MOVQ   12(DX), R8
-	MOVL   R8, SI
+	MOVQ   12(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVQ   20(DX), R8
-	MOVL   R8, SI
+	MOVQ   20(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVQ   28(DX), R8
-	MOVL   R8, SI
+	MOVQ   28(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVQ   36(DX), R8
-	MOVL   R8, SI
+	MOVQ   36(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVQ   44(DX), R8
-	MOVL   R8, SI
+	MOVQ   44(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVQ   52(DX), R8
-	MOVL   R8, SI
+	MOVQ   52(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVQ   60(DX), R8
-	MOVL   R8, SI
+	MOVQ   60(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	MOVL   (DX), SI
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x44, DX
-	DECQ   DI
+	MOVL   (SI), DX
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x44, SI
+	DECQ   BX
 	JNZ    dot_7
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     dot
 	JMP    dot_done
 
 dot_from_8:
-	CMPQ SI, $0x0c
+	CMPQ DX, $0x0c
 	JAE  dot_from_12
-	CMPQ SI, $0x0a
+	CMPQ DX, $0x0a
 	JAE  dot_from_10
-	CMPQ SI, $0x09
+	CMPQ DX, $0x09
 	JAE  dot_from_9
 
 dot_8:
-	MOVQ   4(DX), R8
-	MOVL   R8, SI
+	MOVQ   4(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X1
+	VMOVSD (CX)(DX*1), X1
 	VMULSD (CX)(R8*1), X1, X1
-	MOVL   (DX), SI
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x0c, DX
-	DECQ   DI
+	MOVL   (SI), DX
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x0c, SI
+	DECQ   BX
 	JNZ    dot_8
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     dot
 	JMP    dot_done
 
 dot_from_9:
 dot_9:
-	MOVQ   4(DX), R8
-	MOVL   R8, SI
+	MOVQ   4(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X1
+	VMOVSD (CX)(DX*1), X1
 	VMULSD (CX)(R8*1), X1, X1
-	MOVQ   12(DX), R8
-	MOVL   R8, SI
+	MOVQ   12(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVL   (DX), SI
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x14, DX
-	DECQ   DI
+	MOVL   (SI), DX
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x14, SI
+	DECQ   BX
 	JNZ    dot_9
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     dot
 	JMP    dot_done
 
 dot_from_10:
-	CMPQ SI, $0x0b
+	CMPQ DX, $0x0b
 	JAE  dot_from_11
 
 dot_10:
-	MOVQ   4(DX), R8
-	MOVL   R8, SI
+	MOVQ   4(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X1
+	VMOVSD (CX)(DX*1), X1
 	VMULSD (CX)(R8*1), X1, X1
-	MOVQ   12(DX), R8
-	MOVL   R8, SI
+	MOVQ   12(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVQ   20(DX), R8
-	MOVL   R8, SI
+	MOVQ   20(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVL   (DX), SI
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x1c, DX
-	DECQ   DI
+	MOVL   (SI), DX
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x1c, SI
+	DECQ   BX
 	JNZ    dot_10
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     dot
 	JMP    dot_done
 
 dot_from_11:
 dot_11:
-	MOVQ   4(DX), R8
-	MOVL   R8, SI
+	MOVQ   4(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X1
+	VMOVSD (CX)(DX*1), X1
 	VMULSD (CX)(R8*1), X1, X1
-	MOVQ   12(DX), R8
-	MOVL   R8, SI
+	MOVQ   12(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVQ   20(DX), R8
-	MOVL   R8, SI
+	MOVQ   20(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVQ   28(DX), R8
-	MOVL   R8, SI
+	MOVQ   28(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVL   (DX), SI
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x24, DX
-	DECQ   DI
+	MOVL   (SI), DX
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x24, SI
+	DECQ   BX
 	JNZ    dot_11
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     dot
 	JMP    dot_done
 
 dot_from_12:
-	CMPQ SI, $0x0e
+	CMPQ DX, $0x0e
 	JAE  dot_from_14
-	CMPQ SI, $0x0d
+	CMPQ DX, $0x0d
 	JAE  dot_from_13
 
 dot_12:
-	MOVQ   4(DX), R8
-	MOVL   R8, SI
+	MOVQ   4(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X1
+	VMOVSD (CX)(DX*1), X1
 	VMULSD (CX)(R8*1), X1, X1
-	MOVQ   12(DX), R8
-	MOVL   R8, SI
+	MOVQ   12(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVQ   20(DX), R8
-	MOVL   R8, SI
+	MOVQ   20(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVQ   28(DX), R8
-	MOVL   R8, SI
+	MOVQ   28(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVQ   36(DX), R8
-	MOVL   R8, SI
+	MOVQ   36(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVL   (DX), SI
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x2c, DX
-	DECQ   DI
+	MOVL   (SI), DX
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x2c, SI
+	DECQ   BX
 	JNZ    dot_12
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     dot
 	JMP    dot_done
 
 dot_from_13:
 dot_13:
-	MOVQ   4(DX), R8
-	MOVL   R8, SI
+	MOVQ   4(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X1
+	VMOVSD (CX)(DX*1), X1
 	VMULSD (CX)(R8*1), X1, X1
-	MOVQ   12(DX), R8
-	MOVL   R8, SI
+	MOVQ   12(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVQ   20(DX), R8
-	MOVL   R8, SI
+	MOVQ   20(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVQ   28(DX), R8
-	MOVL   R8, SI
+	MOVQ   28(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVQ   36(DX), R8
-	MOVL   R8, SI
+	MOVQ   36(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVQ   44(DX), R8
-	MOVL   R8, SI
+	MOVQ   44(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVL   (DX), SI
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x34, DX
-	DECQ   DI
+	MOVL   (SI), DX
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x34, SI
+	DECQ   BX
 	JNZ    dot_13
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     dot
 	JMP    dot_done
 
 dot_from_14:
-	CMPQ SI, $0x0f
+	CMPQ DX, $0x0f
 	JAE  dot_from_15
 
 dot_14:
-	MOVQ   4(DX), R8
-	MOVL   R8, SI
+	MOVQ   4(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X1
+	VMOVSD (CX)(DX*1), X1
 	VMULSD (CX)(R8*1), X1, X1
-	MOVQ   12(DX), R8
-	MOVL   R8, SI
+	MOVQ   12(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVQ   20(DX), R8
-	MOVL   R8, SI
+	MOVQ   20(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVQ   28(DX), R8
-	MOVL   R8, SI
+	MOVQ   28(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVQ   36(DX), R8
-	MOVL   R8, SI
+	MOVQ   36(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVQ   44(DX), R8
-	MOVL   R8, SI
+	MOVQ   44(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVQ   52(DX), R8
-	MOVL   R8, SI
+	MOVQ   52(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVL   (DX), SI
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x3c, DX
-	DECQ   DI
+	MOVL   (SI), DX
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x3c, SI
+	DECQ   BX
 	JNZ    dot_14
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     dot
 	JMP    dot_done
 
 dot_from_15:
 dot_15:
-	MOVQ   4(DX), R8
-	MOVL   R8, SI
+	MOVQ   4(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X1
+	VMOVSD (CX)(DX*1), X1
 	VMULSD (CX)(R8*1), X1, X1
-	MOVQ   12(DX), R8
-	MOVL   R8, SI
+	MOVQ   12(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVQ   20(DX), R8
-	MOVL   R8, SI
+	MOVQ   20(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVQ   28(DX), R8
-	MOVL   R8, SI
+	MOVQ   28(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVQ   36(DX), R8
-	MOVL   R8, SI
+	MOVQ   36(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVQ   44(DX), R8
-	MOVL   R8, SI
+	MOVQ   44(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVQ   52(DX), R8
-	MOVL   R8, SI
+	MOVQ   52(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVQ   60(DX), R8
-	MOVL   R8, SI
+	MOVQ   60(SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
-	VMOVSD (CX)(SI*1), X2
+	VMOVSD (CX)(DX*1), X2
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	MOVL   (DX), SI
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x44, DX
-	DECQ   DI
+	MOVL   (SI), DX
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x44, SI
+	DECQ   BX
 	JNZ    dot_15
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     dot
 	JMP    dot_done
-	CMPQ DX, BX
+	CMPQ SI, DI
 	JB   dot
 
 dot_done:
@@ -897,1360 +897,1360 @@ pick_copy:
 	JB      pick
 
 pick_done:
-	MOVQ  144(AX), DX
-	MOVQ  152(AX), BX
-	TESTQ BX, BX
+	MOVQ  144(AX), SI
+	MOVQ  152(AX), DI
+	TESTQ DI, DI
 	JZ    strip_done
-	LEAQ  (DX)(BX*4), BX
+	LEAQ  (SI)(DI*4), DI
 
 strip:
-	MOVQ (DX), DI
-	MOVL DI, SI
-	SHRQ $0x20, DI
-	ADDQ $0x08, DX
-	CMPQ SI, $0x20
+	MOVQ (SI), BX
+	MOVL BX, DX
+	SHRQ $0x20, BX
+	ADDQ $0x08, SI
+	CMPQ DX, $0x20
 	JAE  strip_from_32
-	CMPQ SI, $0x10
+	CMPQ DX, $0x10
 	JAE  strip_from_16
-	CMPQ SI, $0x08
+	CMPQ DX, $0x08
 	JAE  strip_from_8
-	CMPQ SI, $0x04
+	CMPQ DX, $0x04
 	JAE  strip_from_4
-	CMPQ SI, $0x02
+	CMPQ DX, $0x02
 	JAE  strip_from_2
-	CMPQ SI, $0x01
+	CMPQ DX, $0x01
 	JAE  strip_from_1
 
 strip_0:
-	MOVQ   (DX), R8
-	MOVL   R8, SI
+	MOVQ   (SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
 	VMOVSD (CX)(R8*1), X1
-	MOVL   8(DX), R8
+	MOVL   8(SI), R8
 	VMULSD (CX)(R8*1), X1, X1
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x0000000c, DX
-	DECQ   DI
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x0000000c, SI
+	DECQ   BX
 	JNZ    strip_0
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     strip
 	JMP    strip_done
 
 strip_from_1:
 strip_1:
-	MOVQ   (DX), R8
-	MOVL   R8, SI
+	MOVQ   (SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
 	VMOVSD (CX)(R8*1), X1
-	MOVQ   8(DX), R9
+	MOVQ   8(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVL   16(DX), R8
+	MOVL   16(SI), R8
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x00000014, DX
-	DECQ   DI
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x00000014, SI
+	DECQ   BX
 	JNZ    strip_1
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     strip
 	JMP    strip_done
 
 strip_from_2:
-	CMPQ SI, $0x03
+	CMPQ DX, $0x03
 	JAE  strip_from_3
 
 strip_2:
-	MOVQ   (DX), R8
-	MOVL   R8, SI
+	MOVQ   (SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
 	VMOVSD (CX)(R8*1), X1
-	MOVQ   8(DX), R9
+	MOVQ   8(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   16(DX), R9
+	MOVQ   16(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVL   24(DX), R8
+	MOVL   24(SI), R8
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x0000001c, DX
-	DECQ   DI
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x0000001c, SI
+	DECQ   BX
 	JNZ    strip_2
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     strip
 	JMP    strip_done
 
 strip_from_3:
 strip_3:
-	MOVQ   (DX), R8
-	MOVL   R8, SI
+	MOVQ   (SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
 	VMOVSD (CX)(R8*1), X1
-	MOVQ   8(DX), R9
+	MOVQ   8(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   16(DX), R9
+	MOVQ   16(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   24(DX), R9
+	MOVQ   24(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVL   32(DX), R8
+	MOVL   32(SI), R8
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x00000024, DX
-	DECQ   DI
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x00000024, SI
+	DECQ   BX
 	JNZ    strip_3
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     strip
 	JMP    strip_done
 
 strip_from_4:
-	CMPQ SI, $0x06
+	CMPQ DX, $0x06
 	JAE  strip_from_6
-	CMPQ SI, $0x05
+	CMPQ DX, $0x05
 	JAE  strip_from_5
 
 strip_4:
-	MOVQ   (DX), R8
-	MOVL   R8, SI
+	MOVQ   (SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
 	VMOVSD (CX)(R8*1), X1
-	MOVQ   8(DX), R9
+	MOVQ   8(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   16(DX), R9
+	MOVQ   16(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   24(DX), R9
+	MOVQ   24(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   32(DX), R9
+	MOVQ   32(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVL   40(DX), R8
+	MOVL   40(SI), R8
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x0000002c, DX
-	DECQ   DI
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x0000002c, SI
+	DECQ   BX
 	JNZ    strip_4
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     strip
 	JMP    strip_done
 
 strip_from_5:
 strip_5:
-	MOVQ   (DX), R8
-	MOVL   R8, SI
+	MOVQ   (SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
 	VMOVSD (CX)(R8*1), X1
-	MOVQ   8(DX), R9
+	MOVQ   8(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   16(DX), R9
+	MOVQ   16(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   24(DX), R9
+	MOVQ   24(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   32(DX), R9
+	MOVQ   32(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   40(DX), R9
+	MOVQ   40(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVL   48(DX), R8
+	MOVL   48(SI), R8
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x00000034, DX
-	DECQ   DI
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x00000034, SI
+	DECQ   BX
 	JNZ    strip_5
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     strip
 	JMP    strip_done
 
 strip_from_6:
-	CMPQ SI, $0x07
+	CMPQ DX, $0x07
 	JAE  strip_from_7
 
 strip_6:
-	MOVQ   (DX), R8
-	MOVL   R8, SI
+	MOVQ   (SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
 	VMOVSD (CX)(R8*1), X1
-	MOVQ   8(DX), R9
+	MOVQ   8(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   16(DX), R9
+	MOVQ   16(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   24(DX), R9
+	MOVQ   24(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   32(DX), R9
+	MOVQ   32(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   40(DX), R9
+	MOVQ   40(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   48(DX), R9
+	MOVQ   48(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVL   56(DX), R8
+	MOVL   56(SI), R8
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x0000003c, DX
-	DECQ   DI
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x0000003c, SI
+	DECQ   BX
 	JNZ    strip_6
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     strip
 	JMP    strip_done
 
 strip_from_7:
 strip_7:
-	MOVQ   (DX), R8
-	MOVL   R8, SI
+	MOVQ   (SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
 	VMOVSD (CX)(R8*1), X1
-	MOVQ   8(DX), R9
+	MOVQ   8(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   16(DX), R9
+	MOVQ   16(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   24(DX), R9
+	MOVQ   24(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   32(DX), R9
+	MOVQ   32(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   40(DX), R9
+	MOVQ   40(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   48(DX), R9
+	MOVQ   48(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   56(DX), R9
+	MOVQ   56(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVL   64(DX), R8
+	MOVL   64(SI), R8
 	VMULSD (CX)(R8*1), X2, X2
 	VADDSD X2, X1, X1
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x00000044, DX
-	DECQ   DI
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x00000044, SI
+	DECQ   BX
 	JNZ    strip_7
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     strip
 	JMP    strip_done
 
 strip_from_8:
-	CMPQ SI, $0x0c
+	CMPQ DX, $0x0c
 	JAE  strip_from_12
-	CMPQ SI, $0x0a
+	CMPQ DX, $0x0a
 	JAE  strip_from_10
-	CMPQ SI, $0x09
+	CMPQ DX, $0x09
 	JAE  strip_from_9
 
 strip_8:
-	MOVQ   (DX), R8
-	MOVL   R8, SI
+	MOVQ   (SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
 	VMOVSD (CX)(R8*1), X1
-	MOVL   8(DX), R8
+	MOVL   8(SI), R8
 	VMULSD (CX)(R8*1), X1, X1
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x0000000c, DX
-	DECQ   DI
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x0000000c, SI
+	DECQ   BX
 	JNZ    strip_8
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     strip
 	JMP    strip_done
 
 strip_from_9:
 strip_9:
-	MOVQ   (DX), R8
-	MOVL   R8, SI
+	MOVQ   (SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
 	VMOVSD (CX)(R8*1), X1
-	MOVQ   8(DX), R9
+	MOVQ   8(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVL   16(DX), R8
+	MOVL   16(SI), R8
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x00000014, DX
-	DECQ   DI
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x00000014, SI
+	DECQ   BX
 	JNZ    strip_9
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     strip
 	JMP    strip_done
 
 strip_from_10:
-	CMPQ SI, $0x0b
+	CMPQ DX, $0x0b
 	JAE  strip_from_11
 
 strip_10:
-	MOVQ   (DX), R8
-	MOVL   R8, SI
+	MOVQ   (SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
 	VMOVSD (CX)(R8*1), X1
-	MOVQ   8(DX), R9
+	MOVQ   8(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   16(DX), R9
+	MOVQ   16(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVL   24(DX), R8
+	MOVL   24(SI), R8
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x0000001c, DX
-	DECQ   DI
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x0000001c, SI
+	DECQ   BX
 	JNZ    strip_10
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     strip
 	JMP    strip_done
 
 strip_from_11:
 strip_11:
-	MOVQ   (DX), R8
-	MOVL   R8, SI
+	MOVQ   (SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
 	VMOVSD (CX)(R8*1), X1
-	MOVQ   8(DX), R9
+	MOVQ   8(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   16(DX), R9
+	MOVQ   16(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   24(DX), R9
+	MOVQ   24(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVL   32(DX), R8
+	MOVL   32(SI), R8
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x00000024, DX
-	DECQ   DI
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x00000024, SI
+	DECQ   BX
 	JNZ    strip_11
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     strip
 	JMP    strip_done
 
 strip_from_12:
-	CMPQ SI, $0x0e
+	CMPQ DX, $0x0e
 	JAE  strip_from_14
-	CMPQ SI, $0x0d
+	CMPQ DX, $0x0d
 	JAE  strip_from_13
 
 strip_12:
-	MOVQ   (DX), R8
-	MOVL   R8, SI
+	MOVQ   (SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
 	VMOVSD (CX)(R8*1), X1
-	MOVQ   8(DX), R9
+	MOVQ   8(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   16(DX), R9
+	MOVQ   16(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   24(DX), R9
+	MOVQ   24(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   32(DX), R9
+	MOVQ   32(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVL   40(DX), R8
+	MOVL   40(SI), R8
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x0000002c, DX
-	DECQ   DI
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x0000002c, SI
+	DECQ   BX
 	JNZ    strip_12
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     strip
 	JMP    strip_done
 
 strip_from_13:
 strip_13:
-	MOVQ   (DX), R8
-	MOVL   R8, SI
+	MOVQ   (SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
 	VMOVSD (CX)(R8*1), X1
-	MOVQ   8(DX), R9
+	MOVQ   8(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   16(DX), R9
+	MOVQ   16(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   24(DX), R9
+	MOVQ   24(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   32(DX), R9
+	MOVQ   32(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   40(DX), R9
+	MOVQ   40(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVL   48(DX), R8
+	MOVL   48(SI), R8
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x00000034, DX
-	DECQ   DI
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x00000034, SI
+	DECQ   BX
 	JNZ    strip_13
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     strip
 	JMP    strip_done
 
 strip_from_14:
-	CMPQ SI, $0x0f
+	CMPQ DX, $0x0f
 	JAE  strip_from_15
 
 strip_14:
-	MOVQ   (DX), R8
-	MOVL   R8, SI
+	MOVQ   (SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
 	VMOVSD (CX)(R8*1), X1
-	MOVQ   8(DX), R9
+	MOVQ   8(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   16(DX), R9
+	MOVQ   16(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   24(DX), R9
+	MOVQ   24(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   32(DX), R9
+	MOVQ   32(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   40(DX), R9
+	MOVQ   40(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   48(DX), R9
+	MOVQ   48(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVL   56(DX), R8
+	MOVL   56(SI), R8
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x0000003c, DX
-	DECQ   DI
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x0000003c, SI
+	DECQ   BX
 	JNZ    strip_14
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     strip
 	JMP    strip_done
 
 strip_from_15:
 strip_15:
-	MOVQ   (DX), R8
-	MOVL   R8, SI
+	MOVQ   (SI), R8
+	MOVL   R8, DX
 	SHRQ   $0x20, R8
 	VMOVSD (CX)(R8*1), X1
-	MOVQ   8(DX), R9
+	MOVQ   8(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   16(DX), R9
+	MOVQ   16(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   24(DX), R9
+	MOVQ   24(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   32(DX), R9
+	MOVQ   32(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   40(DX), R9
+	MOVQ   40(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   48(DX), R9
+	MOVQ   48(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVQ   56(DX), R9
+	MOVQ   56(SI), R9
 	MOVL   R9, R8
 	SHRQ   $0x20, R9
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
 	VMOVSD (CX)(R9*1), X2
-	MOVL   64(DX), R8
+	MOVL   64(SI), R8
 	VMULSD (CX)(R8*1), X2, X2
 	VMAXSD X2, X1, X1
-	VMOVSD X1, (CX)(SI*1)
-	ADDQ   $0x00000044, DX
-	DECQ   DI
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $0x00000044, SI
+	DECQ   BX
 	JNZ    strip_15
-	CMPQ   DX, BX
+	CMPQ   SI, DI
 	JB     strip
 	JMP    strip_done
 
 strip_from_16:
-	CMPQ SI, $0x18
+	CMPQ DX, $0x18
 	JAE  strip_from_24
-	CMPQ SI, $0x14
+	CMPQ DX, $0x14
 	JAE  strip_from_20
-	CMPQ SI, $0x12
+	CMPQ DX, $0x12
 	JAE  strip_from_18
-	CMPQ SI, $0x11
+	CMPQ DX, $0x11
 	JAE  strip_from_17
 
 strip_16:
-	MOVQ     (DX), R8
-	MOVL     R8, SI
+	MOVQ     (SI), R8
+	MOVL     R8, DX
 	SHRQ     $0x20, R8
 	VMOVDDUP (CX)(R8*1), X1
-	MOVL     8(DX), R8
+	MOVL     8(SI), R8
 	VMULPD   (CX)(R8*1), X1, X1
-	VMOVUPD  X1, (CX)(SI*1)
-	ADDQ     $0x0000000c, DX
-	DECQ     DI
+	VMOVUPD  X1, (CX)(DX*1)
+	ADDQ     $0x0000000c, SI
+	DECQ     BX
 	JNZ      strip_16
-	CMPQ     DX, BX
+	CMPQ     SI, DI
 	JB       strip
 	JMP      strip_done
 
 strip_from_17:
 strip_17:
-	MOVQ     (DX), R8
-	MOVL     R8, SI
+	MOVQ     (SI), R8
+	MOVL     R8, DX
 	SHRQ     $0x20, R8
 	VMOVDDUP (CX)(R8*1), X1
-	MOVQ     8(DX), R9
+	MOVQ     8(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVL     16(DX), R8
+	MOVL     16(SI), R8
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
-	VMOVUPD  X1, (CX)(SI*1)
-	ADDQ     $0x00000014, DX
-	DECQ     DI
+	VMOVUPD  X1, (CX)(DX*1)
+	ADDQ     $0x00000014, SI
+	DECQ     BX
 	JNZ      strip_17
-	CMPQ     DX, BX
+	CMPQ     SI, DI
 	JB       strip
 	JMP      strip_done
 
 strip_from_18:
-	CMPQ SI, $0x13
+	CMPQ DX, $0x13
 	JAE  strip_from_19
 
 strip_18:
-	MOVQ     (DX), R8
-	MOVL     R8, SI
+	MOVQ     (SI), R8
+	MOVL     R8, DX
 	SHRQ     $0x20, R8
 	VMOVDDUP (CX)(R8*1), X1
-	MOVQ     8(DX), R9
+	MOVQ     8(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVQ     16(DX), R9
+	MOVQ     16(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVL     24(DX), R8
+	MOVL     24(SI), R8
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
-	VMOVUPD  X1, (CX)(SI*1)
-	ADDQ     $0x0000001c, DX
-	DECQ     DI
+	VMOVUPD  X1, (CX)(DX*1)
+	ADDQ     $0x0000001c, SI
+	DECQ     BX
 	JNZ      strip_18
-	CMPQ     DX, BX
+	CMPQ     SI, DI
 	JB       strip
 	JMP      strip_done
 
 strip_from_19:
 strip_19:
-	MOVQ     (DX), R8
-	MOVL     R8, SI
+	MOVQ     (SI), R8
+	MOVL     R8, DX
 	SHRQ     $0x20, R8
 	VMOVDDUP (CX)(R8*1), X1
-	MOVQ     8(DX), R9
+	MOVQ     8(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVQ     16(DX), R9
+	MOVQ     16(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVQ     24(DX), R9
+	MOVQ     24(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVL     32(DX), R8
+	MOVL     32(SI), R8
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
-	VMOVUPD  X1, (CX)(SI*1)
-	ADDQ     $0x00000024, DX
-	DECQ     DI
+	VMOVUPD  X1, (CX)(DX*1)
+	ADDQ     $0x00000024, SI
+	DECQ     BX
 	JNZ      strip_19
-	CMPQ     DX, BX
+	CMPQ     SI, DI
 	JB       strip
 	JMP      strip_done
 
 strip_from_20:
-	CMPQ SI, $0x16
+	CMPQ DX, $0x16
 	JAE  strip_from_22
-	CMPQ SI, $0x15
+	CMPQ DX, $0x15
 	JAE  strip_from_21
 
 strip_20:
-	MOVQ     (DX), R8
-	MOVL     R8, SI
+	MOVQ     (SI), R8
+	MOVL     R8, DX
 	SHRQ     $0x20, R8
 	VMOVDDUP (CX)(R8*1), X1
-	MOVQ     8(DX), R9
+	MOVQ     8(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVQ     16(DX), R9
+	MOVQ     16(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVQ     24(DX), R9
+	MOVQ     24(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVQ     32(DX), R9
+	MOVQ     32(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVL     40(DX), R8
+	MOVL     40(SI), R8
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
-	VMOVUPD  X1, (CX)(SI*1)
-	ADDQ     $0x0000002c, DX
-	DECQ     DI
+	VMOVUPD  X1, (CX)(DX*1)
+	ADDQ     $0x0000002c, SI
+	DECQ     BX
 	JNZ      strip_20
-	CMPQ     DX, BX
+	CMPQ     SI, DI
 	JB       strip
 	JMP      strip_done
 
 strip_from_21:
 strip_21:
-	MOVQ     (DX), R8
-	MOVL     R8, SI
+	MOVQ     (SI), R8
+	MOVL     R8, DX
 	SHRQ     $0x20, R8
 	VMOVDDUP (CX)(R8*1), X1
-	MOVQ     8(DX), R9
+	MOVQ     8(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVQ     16(DX), R9
+	MOVQ     16(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVQ     24(DX), R9
+	MOVQ     24(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVQ     32(DX), R9
+	MOVQ     32(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVQ     40(DX), R9
+	MOVQ     40(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVL     48(DX), R8
+	MOVL     48(SI), R8
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
-	VMOVUPD  X1, (CX)(SI*1)
-	ADDQ     $0x00000034, DX
-	DECQ     DI
+	VMOVUPD  X1, (CX)(DX*1)
+	ADDQ     $0x00000034, SI
+	DECQ     BX
 	JNZ      strip_21
-	CMPQ     DX, BX
+	CMPQ     SI, DI
 	JB       strip
 	JMP      strip_done
 
 strip_from_22:
-	CMPQ SI, $0x17
+	CMPQ DX, $0x17
 	JAE  strip_from_23
 
 strip_22:
-	MOVQ     (DX), R8
-	MOVL     R8, SI
+	MOVQ     (SI), R8
+	MOVL     R8, DX
 	SHRQ     $0x20, R8
 	VMOVDDUP (CX)(R8*1), X1
-	MOVQ     8(DX), R9
+	MOVQ     8(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVQ     16(DX), R9
+	MOVQ     16(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVQ     24(DX), R9
+	MOVQ     24(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVQ     32(DX), R9
+	MOVQ     32(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVQ     40(DX), R9
+	MOVQ     40(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVQ     48(DX), R9
+	MOVQ     48(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVL     56(DX), R8
+	MOVL     56(SI), R8
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
-	VMOVUPD  X1, (CX)(SI*1)
-	ADDQ     $0x0000003c, DX
-	DECQ     DI
+	VMOVUPD  X1, (CX)(DX*1)
+	ADDQ     $0x0000003c, SI
+	DECQ     BX
 	JNZ      strip_22
-	CMPQ     DX, BX
+	CMPQ     SI, DI
 	JB       strip
 	JMP      strip_done
 
 strip_from_23:
 strip_23:
-	MOVQ     (DX), R8
-	MOVL     R8, SI
+	MOVQ     (SI), R8
+	MOVL     R8, DX
 	SHRQ     $0x20, R8
 	VMOVDDUP (CX)(R8*1), X1
-	MOVQ     8(DX), R9
+	MOVQ     8(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVQ     16(DX), R9
+	MOVQ     16(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVQ     24(DX), R9
+	MOVQ     24(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVQ     32(DX), R9
+	MOVQ     32(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVQ     40(DX), R9
+	MOVQ     40(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVQ     48(DX), R9
+	MOVQ     48(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVQ     56(DX), R9
+	MOVQ     56(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R9*1), X2
-	MOVL     64(DX), R8
+	MOVL     64(SI), R8
 	VMULPD   (CX)(R8*1), X2, X2
 	VADDPD   X2, X1, X1
-	VMOVUPD  X1, (CX)(SI*1)
-	ADDQ     $0x00000044, DX
-	DECQ     DI
+	VMOVUPD  X1, (CX)(DX*1)
+	ADDQ     $0x00000044, SI
+	DECQ     BX
 	JNZ      strip_23
-	CMPQ     DX, BX
+	CMPQ     SI, DI
 	JB       strip
 	JMP      strip_done
 
 strip_from_24:
-	CMPQ SI, $0x1c
+	CMPQ DX, $0x1c
 	JAE  strip_from_28
-	CMPQ SI, $0x1a
+	CMPQ DX, $0x1a
 	JAE  strip_from_26
-	CMPQ SI, $0x19
+	CMPQ DX, $0x19
 	JAE  strip_from_25
 
 strip_24:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
 	VMOVUPD (CX)(R8*1), X1
-	MOVL    8(DX), R8
+	MOVL    8(SI), R8
 	VMULPD  (CX)(R8*1), X1, X1
-	VMOVUPD X1, (CX)(SI*1)
-	ADDQ    $0x0000000c, DX
-	DECQ    DI
+	VMOVUPD X1, (CX)(DX*1)
+	ADDQ    $0x0000000c, SI
+	DECQ    BX
 	JNZ     strip_24
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_25:
 strip_25:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
 	VMOVUPD (CX)(R8*1), X1
-	MOVQ    8(DX), R9
+	MOVQ    8(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVL    16(DX), R8
+	MOVL    16(SI), R8
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	VMOVUPD X1, (CX)(SI*1)
-	ADDQ    $0x00000014, DX
-	DECQ    DI
+	VMOVUPD X1, (CX)(DX*1)
+	ADDQ    $0x00000014, SI
+	DECQ    BX
 	JNZ     strip_25
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_26:
-	CMPQ SI, $0x1b
+	CMPQ DX, $0x1b
 	JAE  strip_from_27
 
 strip_26:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
 	VMOVUPD (CX)(R8*1), X1
-	MOVQ    8(DX), R9
+	MOVQ    8(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVQ    16(DX), R9
+	MOVQ    16(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVL    24(DX), R8
+	MOVL    24(SI), R8
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	VMOVUPD X1, (CX)(SI*1)
-	ADDQ    $0x0000001c, DX
-	DECQ    DI
+	VMOVUPD X1, (CX)(DX*1)
+	ADDQ    $0x0000001c, SI
+	DECQ    BX
 	JNZ     strip_26
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_27:
 strip_27:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
 	VMOVUPD (CX)(R8*1), X1
-	MOVQ    8(DX), R9
+	MOVQ    8(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVQ    16(DX), R9
+	MOVQ    16(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVQ    24(DX), R9
+	MOVQ    24(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVL    32(DX), R8
+	MOVL    32(SI), R8
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	VMOVUPD X1, (CX)(SI*1)
-	ADDQ    $0x00000024, DX
-	DECQ    DI
+	VMOVUPD X1, (CX)(DX*1)
+	ADDQ    $0x00000024, SI
+	DECQ    BX
 	JNZ     strip_27
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_28:
-	CMPQ SI, $0x1e
+	CMPQ DX, $0x1e
 	JAE  strip_from_30
-	CMPQ SI, $0x1d
+	CMPQ DX, $0x1d
 	JAE  strip_from_29
 
 strip_28:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
 	VMOVUPD (CX)(R8*1), X1
-	MOVQ    8(DX), R9
+	MOVQ    8(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVQ    16(DX), R9
+	MOVQ    16(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVQ    24(DX), R9
+	MOVQ    24(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVQ    32(DX), R9
+	MOVQ    32(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVL    40(DX), R8
+	MOVL    40(SI), R8
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	VMOVUPD X1, (CX)(SI*1)
-	ADDQ    $0x0000002c, DX
-	DECQ    DI
+	VMOVUPD X1, (CX)(DX*1)
+	ADDQ    $0x0000002c, SI
+	DECQ    BX
 	JNZ     strip_28
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_29:
 strip_29:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
 	VMOVUPD (CX)(R8*1), X1
-	MOVQ    8(DX), R9
+	MOVQ    8(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVQ    16(DX), R9
+	MOVQ    16(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVQ    24(DX), R9
+	MOVQ    24(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVQ    32(DX), R9
+	MOVQ    32(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVQ    40(DX), R9
+	MOVQ    40(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVL    48(DX), R8
+	MOVL    48(SI), R8
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	VMOVUPD X1, (CX)(SI*1)
-	ADDQ    $0x00000034, DX
-	DECQ    DI
+	VMOVUPD X1, (CX)(DX*1)
+	ADDQ    $0x00000034, SI
+	DECQ    BX
 	JNZ     strip_29
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_30:
-	CMPQ SI, $0x1f
+	CMPQ DX, $0x1f
 	JAE  strip_from_31
 
 strip_30:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
 	VMOVUPD (CX)(R8*1), X1
-	MOVQ    8(DX), R9
+	MOVQ    8(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVQ    16(DX), R9
+	MOVQ    16(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVQ    24(DX), R9
+	MOVQ    24(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVQ    32(DX), R9
+	MOVQ    32(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVQ    40(DX), R9
+	MOVQ    40(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVQ    48(DX), R9
+	MOVQ    48(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVL    56(DX), R8
+	MOVL    56(SI), R8
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	VMOVUPD X1, (CX)(SI*1)
-	ADDQ    $0x0000003c, DX
-	DECQ    DI
+	VMOVUPD X1, (CX)(DX*1)
+	ADDQ    $0x0000003c, SI
+	DECQ    BX
 	JNZ     strip_30
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_31:
 strip_31:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
 	VMOVUPD (CX)(R8*1), X1
-	MOVQ    8(DX), R9
+	MOVQ    8(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVQ    16(DX), R9
+	MOVQ    16(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVQ    24(DX), R9
+	MOVQ    24(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVQ    32(DX), R9
+	MOVQ    32(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVQ    40(DX), R9
+	MOVQ    40(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVQ    48(DX), R9
+	MOVQ    48(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVQ    56(DX), R9
+	MOVQ    56(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
 	VMOVUPD (CX)(R9*1), X2
-	MOVL    64(DX), R8
+	MOVL    64(SI), R8
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	VMOVUPD X1, (CX)(SI*1)
-	ADDQ    $0x00000044, DX
-	DECQ    DI
+	VMOVUPD X1, (CX)(DX*1)
+	ADDQ    $0x00000044, SI
+	DECQ    BX
 	JNZ     strip_31
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_32:
-	CMPQ SI, $0x30
+	CMPQ DX, $0x30
 	JAE  strip_from_48
-	CMPQ SI, $0x28
+	CMPQ DX, $0x28
 	JAE  strip_from_40
-	CMPQ SI, $0x24
+	CMPQ DX, $0x24
 	JAE  strip_from_36
-	CMPQ SI, $0x22
+	CMPQ DX, $0x22
 	JAE  strip_from_34
-	CMPQ SI, $0x21
+	CMPQ DX, $0x21
 	JAE  strip_from_33
 
 strip_32:
-	MOVQ     (DX), R8
-	MOVL     R8, SI
+	MOVQ     (SI), R8
+	MOVL     R8, DX
 	SHRQ     $0x20, R8
 	VMOVDDUP (CX)(R8*1), X1
-	MOVQ     8(DX), R9
+	MOVQ     8(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVSD   (CX)(R8*1), X2
 	VMOVHPD  (CX)(R9*1), X2, X2
 	VMULPD   X2, X1, X1
-	VMOVUPD  X1, (CX)(SI*1)
-	ADDQ     $0x00000010, DX
-	DECQ     DI
+	VMOVUPD  X1, (CX)(DX*1)
+	ADDQ     $0x00000010, SI
+	DECQ     BX
 	JNZ      strip_32
-	CMPQ     DX, BX
+	CMPQ     SI, DI
 	JB       strip
 	JMP      strip_done
 
 strip_from_33:
 strip_33:
-	MOVQ     (DX), R8
-	MOVL     R8, SI
+	MOVQ     (SI), R8
+	MOVL     R8, DX
 	SHRQ     $0x20, R8
 	VMOVDDUP (CX)(R8*1), X1
-	MOVQ     8(DX), R9
+	MOVQ     8(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVSD   (CX)(R8*1), X2
 	VMOVHPD  (CX)(R9*1), X2, X2
 	VMULPD   X2, X1, X1
-	MOVQ     16(DX), R9
+	MOVQ     16(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVDDUP (CX)(R8*1), X2
-	MOVL     24(DX), R8
+	MOVL     24(SI), R8
 	VMOVSD   (CX)(R9*1), X3
 	VMOVHPD  (CX)(R8*1), X3, X3
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
-	VMOVUPD  X1, (CX)(SI*1)
-	ADDQ     $0x0000001c, DX
-	DECQ     DI
+	VMOVUPD  X1, (CX)(DX*1)
+	ADDQ     $0x0000001c, SI
+	DECQ     BX
 	JNZ      strip_33
-	CMPQ     DX, BX
+	CMPQ     SI, DI
 	JB       strip
 	JMP      strip_done
 
 strip_from_34:
-	CMPQ SI, $0x23
+	CMPQ DX, $0x23
 	JAE  strip_from_35
 
 strip_34:
-	MOVQ     (DX), R8
-	MOVL     R8, SI
+	MOVQ     (SI), R8
+	MOVL     R8, DX
 	SHRQ     $0x20, R8
 	VMOVDDUP (CX)(R8*1), X1
-	MOVQ     8(DX), R9
+	MOVQ     8(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVSD   (CX)(R8*1), X2
 	VMOVHPD  (CX)(R9*1), X2, X2
 	VMULPD   X2, X1, X1
-	MOVQ     16(DX), R9
+	MOVQ     16(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVDDUP (CX)(R8*1), X2
-	MOVQ     24(DX), R10
+	MOVQ     24(SI), R10
 	MOVL     R10, R8
 	SHRQ     $0x20, R10
 	VMOVSD   (CX)(R9*1), X3
@@ -2258,38 +2258,38 @@ strip_34:
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R10*1), X2
-	MOVQ     32(DX), R9
+	MOVQ     32(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVSD   (CX)(R8*1), X3
 	VMOVHPD  (CX)(R9*1), X3, X3
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
-	VMOVUPD  X1, (CX)(SI*1)
-	ADDQ     $0x00000028, DX
-	DECQ     DI
+	VMOVUPD  X1, (CX)(DX*1)
+	ADDQ     $0x00000028, SI
+	DECQ     BX
 	JNZ      strip_34
-	CMPQ     DX, BX
+	CMPQ     SI, DI
 	JB       strip
 	JMP      strip_done
 
 strip_from_35:
 strip_35:
-	MOVQ     (DX), R8
-	MOVL     R8, SI
+	MOVQ     (SI), R8
+	MOVL     R8, DX
 	SHRQ     $0x20, R8
 	VMOVDDUP (CX)(R8*1), X1
-	MOVQ     8(DX), R9
+	MOVQ     8(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVSD   (CX)(R8*1), X2
 	VMOVHPD  (CX)(R9*1), X2, X2
 	VMULPD   X2, X1, X1
-	MOVQ     16(DX), R9
+	MOVQ     16(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVDDUP (CX)(R8*1), X2
-	MOVQ     24(DX), R10
+	MOVQ     24(SI), R10
 	MOVL     R10, R8
 	SHRQ     $0x20, R10
 	VMOVSD   (CX)(R9*1), X3
@@ -2297,52 +2297,52 @@ strip_35:
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R10*1), X2
-	MOVQ     32(DX), R9
+	MOVQ     32(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVSD   (CX)(R8*1), X3
 	VMOVHPD  (CX)(R9*1), X3, X3
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
-	MOVQ     40(DX), R9
+	MOVQ     40(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVDDUP (CX)(R8*1), X2
-	MOVL     48(DX), R8
+	MOVL     48(SI), R8
 	VMOVSD   (CX)(R9*1), X3
 	VMOVHPD  (CX)(R8*1), X3, X3
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
-	VMOVUPD  X1, (CX)(SI*1)
-	ADDQ     $0x00000034, DX
-	DECQ     DI
+	VMOVUPD  X1, (CX)(DX*1)
+	ADDQ     $0x00000034, SI
+	DECQ     BX
 	JNZ      strip_35
-	CMPQ     DX, BX
+	CMPQ     SI, DI
 	JB       strip
 	JMP      strip_done
 
 strip_from_36:
-	CMPQ SI, $0x26
+	CMPQ DX, $0x26
 	JAE  strip_from_38
-	CMPQ SI, $0x25
+	CMPQ DX, $0x25
 	JAE  strip_from_37
 
 strip_36:
-	MOVQ     (DX), R8
-	MOVL     R8, SI
+	MOVQ     (SI), R8
+	MOVL     R8, DX
 	SHRQ     $0x20, R8
 	VMOVDDUP (CX)(R8*1), X1
-	MOVQ     8(DX), R9
+	MOVQ     8(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVSD   (CX)(R8*1), X2
 	VMOVHPD  (CX)(R9*1), X2, X2
 	VMULPD   X2, X1, X1
-	MOVQ     16(DX), R9
+	MOVQ     16(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVDDUP (CX)(R8*1), X2
-	MOVQ     24(DX), R10
+	MOVQ     24(SI), R10
 	MOVL     R10, R8
 	SHRQ     $0x20, R10
 	VMOVSD   (CX)(R9*1), X3
@@ -2350,18 +2350,18 @@ strip_36:
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R10*1), X2
-	MOVQ     32(DX), R9
+	MOVQ     32(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVSD   (CX)(R8*1), X3
 	VMOVHPD  (CX)(R9*1), X3, X3
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
-	MOVQ     40(DX), R9
+	MOVQ     40(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVDDUP (CX)(R8*1), X2
-	MOVQ     48(DX), R10
+	MOVQ     48(SI), R10
 	MOVL     R10, R8
 	SHRQ     $0x20, R10
 	VMOVSD   (CX)(R9*1), X3
@@ -2369,38 +2369,38 @@ strip_36:
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R10*1), X2
-	MOVQ     56(DX), R9
+	MOVQ     56(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVSD   (CX)(R8*1), X3
 	VMOVHPD  (CX)(R9*1), X3, X3
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
-	VMOVUPD  X1, (CX)(SI*1)
-	ADDQ     $0x00000040, DX
-	DECQ     DI
+	VMOVUPD  X1, (CX)(DX*1)
+	ADDQ     $0x00000040, SI
+	DECQ     BX
 	JNZ      strip_36
-	CMPQ     DX, BX
+	CMPQ     SI, DI
 	JB       strip
 	JMP      strip_done
 
 strip_from_37:
 strip_37:
-	MOVQ     (DX), R8
-	MOVL     R8, SI
+	MOVQ     (SI), R8
+	MOVL     R8, DX
 	SHRQ     $0x20, R8
 	VMOVDDUP (CX)(R8*1), X1
-	MOVQ     8(DX), R9
+	MOVQ     8(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVSD   (CX)(R8*1), X2
 	VMOVHPD  (CX)(R9*1), X2, X2
 	VMULPD   X2, X1, X1
-	MOVQ     16(DX), R9
+	MOVQ     16(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVDDUP (CX)(R8*1), X2
-	MOVQ     24(DX), R10
+	MOVQ     24(SI), R10
 	MOVL     R10, R8
 	SHRQ     $0x20, R10
 	VMOVSD   (CX)(R9*1), X3
@@ -2408,18 +2408,18 @@ strip_37:
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R10*1), X2
-	MOVQ     32(DX), R9
+	MOVQ     32(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVSD   (CX)(R8*1), X3
 	VMOVHPD  (CX)(R9*1), X3, X3
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
-	MOVQ     40(DX), R9
+	MOVQ     40(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVDDUP (CX)(R8*1), X2
-	MOVQ     48(DX), R10
+	MOVQ     48(SI), R10
 	MOVL     R10, R8
 	SHRQ     $0x20, R10
 	VMOVSD   (CX)(R9*1), X3
@@ -2427,50 +2427,50 @@ strip_37:
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R10*1), X2
-	MOVQ     56(DX), R9
+	MOVQ     56(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVSD   (CX)(R8*1), X3
 	VMOVHPD  (CX)(R9*1), X3, X3
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
-	MOVQ     64(DX), R9
+	MOVQ     64(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVDDUP (CX)(R8*1), X2
-	MOVL     72(DX), R8
+	MOVL     72(SI), R8
 	VMOVSD   (CX)(R9*1), X3
 	VMOVHPD  (CX)(R8*1), X3, X3
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
-	VMOVUPD  X1, (CX)(SI*1)
-	ADDQ     $0x0000004c, DX
-	DECQ     DI
+	VMOVUPD  X1, (CX)(DX*1)
+	ADDQ     $0x0000004c, SI
+	DECQ     BX
 	JNZ      strip_37
-	CMPQ     DX, BX
+	CMPQ     SI, DI
 	JB       strip
 	JMP      strip_done
 
 strip_from_38:
-	CMPQ SI, $0x27
+	CMPQ DX, $0x27
 	JAE  strip_from_39
 
 strip_38:
-	MOVQ     (DX), R8
-	MOVL     R8, SI
+	MOVQ     (SI), R8
+	MOVL     R8, DX
 	SHRQ     $0x20, R8
 	VMOVDDUP (CX)(R8*1), X1
-	MOVQ     8(DX), R9
+	MOVQ     8(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVSD   (CX)(R8*1), X2
 	VMOVHPD  (CX)(R9*1), X2, X2
 	VMULPD   X2, X1, X1
-	MOVQ     16(DX), R9
+	MOVQ     16(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVDDUP (CX)(R8*1), X2
-	MOVQ     24(DX), R10
+	MOVQ     24(SI), R10
 	MOVL     R10, R8
 	SHRQ     $0x20, R10
 	VMOVSD   (CX)(R9*1), X3
@@ -2478,18 +2478,18 @@ strip_38:
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R10*1), X2
-	MOVQ     32(DX), R9
+	MOVQ     32(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVSD   (CX)(R8*1), X3
 	VMOVHPD  (CX)(R9*1), X3, X3
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
-	MOVQ     40(DX), R9
+	MOVQ     40(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVDDUP (CX)(R8*1), X2
-	MOVQ     48(DX), R10
+	MOVQ     48(SI), R10
 	MOVL     R10, R8
 	SHRQ     $0x20, R10
 	VMOVSD   (CX)(R9*1), X3
@@ -2497,18 +2497,18 @@ strip_38:
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R10*1), X2
-	MOVQ     56(DX), R9
+	MOVQ     56(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVSD   (CX)(R8*1), X3
 	VMOVHPD  (CX)(R9*1), X3, X3
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
-	MOVQ     64(DX), R9
+	MOVQ     64(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVDDUP (CX)(R8*1), X2
-	MOVQ     72(DX), R10
+	MOVQ     72(SI), R10
 	MOVL     R10, R8
 	SHRQ     $0x20, R10
 	VMOVSD   (CX)(R9*1), X3
@@ -2516,38 +2516,38 @@ strip_38:
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R10*1), X2
-	MOVQ     80(DX), R9
+	MOVQ     80(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVSD   (CX)(R8*1), X3
 	VMOVHPD  (CX)(R9*1), X3, X3
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
-	VMOVUPD  X1, (CX)(SI*1)
-	ADDQ     $0x00000058, DX
-	DECQ     DI
+	VMOVUPD  X1, (CX)(DX*1)
+	ADDQ     $0x00000058, SI
+	DECQ     BX
 	JNZ      strip_38
-	CMPQ     DX, BX
+	CMPQ     SI, DI
 	JB       strip
 	JMP      strip_done
 
 strip_from_39:
 strip_39:
-	MOVQ     (DX), R8
-	MOVL     R8, SI
+	MOVQ     (SI), R8
+	MOVL     R8, DX
 	SHRQ     $0x20, R8
 	VMOVDDUP (CX)(R8*1), X1
-	MOVQ     8(DX), R9
+	MOVQ     8(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVSD   (CX)(R8*1), X2
 	VMOVHPD  (CX)(R9*1), X2, X2
 	VMULPD   X2, X1, X1
-	MOVQ     16(DX), R9
+	MOVQ     16(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVDDUP (CX)(R8*1), X2
-	MOVQ     24(DX), R10
+	MOVQ     24(SI), R10
 	MOVL     R10, R8
 	SHRQ     $0x20, R10
 	VMOVSD   (CX)(R9*1), X3
@@ -2555,18 +2555,18 @@ strip_39:
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R10*1), X2
-	MOVQ     32(DX), R9
+	MOVQ     32(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVSD   (CX)(R8*1), X3
 	VMOVHPD  (CX)(R9*1), X3, X3
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
-	MOVQ     40(DX), R9
+	MOVQ     40(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVDDUP (CX)(R8*1), X2
-	MOVQ     48(DX), R10
+	MOVQ     48(SI), R10
 	MOVL     R10, R8
 	SHRQ     $0x20, R10
 	VMOVSD   (CX)(R9*1), X3
@@ -2574,18 +2574,18 @@ strip_39:
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R10*1), X2
-	MOVQ     56(DX), R9
+	MOVQ     56(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVSD   (CX)(R8*1), X3
 	VMOVHPD  (CX)(R9*1), X3, X3
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
-	MOVQ     64(DX), R9
+	MOVQ     64(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVDDUP (CX)(R8*1), X2
-	MOVQ     72(DX), R10
+	MOVQ     72(SI), R10
 	MOVL     R10, R8
 	SHRQ     $0x20, R10
 	VMOVSD   (CX)(R9*1), X3
@@ -2593,1066 +2593,1066 @@ strip_39:
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
 	VMOVDDUP (CX)(R10*1), X2
-	MOVQ     80(DX), R9
+	MOVQ     80(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVSD   (CX)(R8*1), X3
 	VMOVHPD  (CX)(R9*1), X3, X3
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
-	MOVQ     88(DX), R9
+	MOVQ     88(SI), R9
 	MOVL     R9, R8
 	SHRQ     $0x20, R9
 	VMOVDDUP (CX)(R8*1), X2
-	MOVL     96(DX), R8
+	MOVL     96(SI), R8
 	VMOVSD   (CX)(R9*1), X3
 	VMOVHPD  (CX)(R8*1), X3, X3
 	VMULPD   X3, X2, X2
 	VADDPD   X2, X1, X1
-	VMOVUPD  X1, (CX)(SI*1)
-	ADDQ     $0x00000064, DX
-	DECQ     DI
+	VMOVUPD  X1, (CX)(DX*1)
+	ADDQ     $0x00000064, SI
+	DECQ     BX
 	JNZ      strip_39
-	CMPQ     DX, BX
+	CMPQ     SI, DI
 	JB       strip
 	JMP      strip_done
 
 strip_from_40:
-	CMPQ SI, $0x2c
+	CMPQ DX, $0x2c
 	JAE  strip_from_44
-	CMPQ SI, $0x2a
+	CMPQ DX, $0x2a
 	JAE  strip_from_42
-	CMPQ SI, $0x29
+	CMPQ DX, $0x29
 	JAE  strip_from_41
 
 strip_40:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	MOVQ    8(DX), R10
+	MOVQ    8(SI), R10
 	MOVL    R10, R9
 	SHRQ    $0x20, R10
 	VMOVSD  (CX)(R8*1), X1
 	VMOVHPD (CX)(R9*1), X1, X1
 	VMULPD  (CX)(R10*1), X1, X1
-	VMOVUPD X1, (CX)(SI*1)
-	ADDQ    $0x00000010, DX
-	DECQ    DI
+	VMOVUPD X1, (CX)(DX*1)
+	ADDQ    $0x00000010, SI
+	DECQ    BX
 	JNZ     strip_40
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_41:
 strip_41:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	MOVQ    8(DX), R10
+	MOVQ    8(SI), R10
 	MOVL    R10, R9
 	SHRQ    $0x20, R10
 	VMOVSD  (CX)(R8*1), X1
 	VMOVHPD (CX)(R9*1), X1, X1
 	VMULPD  (CX)(R10*1), X1, X1
-	MOVQ    16(DX), R9
+	MOVQ    16(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMOVSD  (CX)(R8*1), X2
 	VMOVHPD (CX)(R9*1), X2, X2
-	MOVL    24(DX), R8
+	MOVL    24(SI), R8
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	VMOVUPD X1, (CX)(SI*1)
-	ADDQ    $0x0000001c, DX
-	DECQ    DI
+	VMOVUPD X1, (CX)(DX*1)
+	ADDQ    $0x0000001c, SI
+	DECQ    BX
 	JNZ     strip_41
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_42:
-	CMPQ SI, $0x2b
+	CMPQ DX, $0x2b
 	JAE  strip_from_43
 
 strip_42:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	MOVQ    8(DX), R10
+	MOVQ    8(SI), R10
 	MOVL    R10, R9
 	SHRQ    $0x20, R10
 	VMOVSD  (CX)(R8*1), X1
 	VMOVHPD (CX)(R9*1), X1, X1
 	VMULPD  (CX)(R10*1), X1, X1
-	MOVQ    16(DX), R9
+	MOVQ    16(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMOVSD  (CX)(R8*1), X2
 	VMOVHPD (CX)(R9*1), X2, X2
-	MOVQ    24(DX), R9
+	MOVQ    24(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	MOVQ    32(DX), R10
+	MOVQ    32(SI), R10
 	MOVL    R10, R8
 	SHRQ    $0x20, R10
 	VMOVSD  (CX)(R9*1), X2
 	VMOVHPD (CX)(R8*1), X2, X2
 	VMULPD  (CX)(R10*1), X2, X2
 	VADDPD  X2, X1, X1
-	VMOVUPD X1, (CX)(SI*1)
-	ADDQ    $0x00000028, DX
-	DECQ    DI
+	VMOVUPD X1, (CX)(DX*1)
+	ADDQ    $0x00000028, SI
+	DECQ    BX
 	JNZ     strip_42
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_43:
 strip_43:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	MOVQ    8(DX), R10
+	MOVQ    8(SI), R10
 	MOVL    R10, R9
 	SHRQ    $0x20, R10
 	VMOVSD  (CX)(R8*1), X1
 	VMOVHPD (CX)(R9*1), X1, X1
 	VMULPD  (CX)(R10*1), X1, X1
-	MOVQ    16(DX), R9
+	MOVQ    16(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMOVSD  (CX)(R8*1), X2
 	VMOVHPD (CX)(R9*1), X2, X2
-	MOVQ    24(DX), R9
+	MOVQ    24(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	MOVQ    32(DX), R10
+	MOVQ    32(SI), R10
 	MOVL    R10, R8
 	SHRQ    $0x20, R10
 	VMOVSD  (CX)(R9*1), X2
 	VMOVHPD (CX)(R8*1), X2, X2
 	VMULPD  (CX)(R10*1), X2, X2
 	VADDPD  X2, X1, X1
-	MOVQ    40(DX), R9
+	MOVQ    40(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMOVSD  (CX)(R8*1), X2
 	VMOVHPD (CX)(R9*1), X2, X2
-	MOVL    48(DX), R8
+	MOVL    48(SI), R8
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	VMOVUPD X1, (CX)(SI*1)
-	ADDQ    $0x00000034, DX
-	DECQ    DI
+	VMOVUPD X1, (CX)(DX*1)
+	ADDQ    $0x00000034, SI
+	DECQ    BX
 	JNZ     strip_43
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_44:
-	CMPQ SI, $0x2e
+	CMPQ DX, $0x2e
 	JAE  strip_from_46
-	CMPQ SI, $0x2d
+	CMPQ DX, $0x2d
 	JAE  strip_from_45
 
 strip_44:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	MOVQ    8(DX), R10
+	MOVQ    8(SI), R10
 	MOVL    R10, R9
 	SHRQ    $0x20, R10
 	VMOVSD  (CX)(R8*1), X1
 	VMOVHPD (CX)(R9*1), X1, X1
 	VMULPD  (CX)(R10*1), X1, X1
-	MOVQ    16(DX), R9
+	MOVQ    16(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMOVSD  (CX)(R8*1), X2
 	VMOVHPD (CX)(R9*1), X2, X2
-	MOVQ    24(DX), R9
+	MOVQ    24(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	MOVQ    32(DX), R10
+	MOVQ    32(SI), R10
 	MOVL    R10, R8
 	SHRQ    $0x20, R10
 	VMOVSD  (CX)(R9*1), X2
 	VMOVHPD (CX)(R8*1), X2, X2
 	VMULPD  (CX)(R10*1), X2, X2
 	VADDPD  X2, X1, X1
-	MOVQ    40(DX), R9
+	MOVQ    40(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMOVSD  (CX)(R8*1), X2
 	VMOVHPD (CX)(R9*1), X2, X2
-	MOVQ    48(DX), R9
+	MOVQ    48(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	MOVQ    56(DX), R10
+	MOVQ    56(SI), R10
 	MOVL    R10, R8
 	SHRQ    $0x20, R10
 	VMOVSD  (CX)(R9*1), X2
 	VMOVHPD (CX)(R8*1), X2, X2
 	VMULPD  (CX)(R10*1), X2, X2
 	VADDPD  X2, X1, X1
-	VMOVUPD X1, (CX)(SI*1)
-	ADDQ    $0x00000040, DX
-	DECQ    DI
+	VMOVUPD X1, (CX)(DX*1)
+	ADDQ    $0x00000040, SI
+	DECQ    BX
 	JNZ     strip_44
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_45:
 strip_45:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	MOVQ    8(DX), R10
+	MOVQ    8(SI), R10
 	MOVL    R10, R9
 	SHRQ    $0x20, R10
 	VMOVSD  (CX)(R8*1), X1
 	VMOVHPD (CX)(R9*1), X1, X1
 	VMULPD  (CX)(R10*1), X1, X1
-	MOVQ    16(DX), R9
+	MOVQ    16(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMOVSD  (CX)(R8*1), X2
 	VMOVHPD (CX)(R9*1), X2, X2
-	MOVQ    24(DX), R9
+	MOVQ    24(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	MOVQ    32(DX), R10
+	MOVQ    32(SI), R10
 	MOVL    R10, R8
 	SHRQ    $0x20, R10
 	VMOVSD  (CX)(R9*1), X2
 	VMOVHPD (CX)(R8*1), X2, X2
 	VMULPD  (CX)(R10*1), X2, X2
 	VADDPD  X2, X1, X1
-	MOVQ    40(DX), R9
+	MOVQ    40(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMOVSD  (CX)(R8*1), X2
 	VMOVHPD (CX)(R9*1), X2, X2
-	MOVQ    48(DX), R9
+	MOVQ    48(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	MOVQ    56(DX), R10
+	MOVQ    56(SI), R10
 	MOVL    R10, R8
 	SHRQ    $0x20, R10
 	VMOVSD  (CX)(R9*1), X2
 	VMOVHPD (CX)(R8*1), X2, X2
 	VMULPD  (CX)(R10*1), X2, X2
 	VADDPD  X2, X1, X1
-	MOVQ    64(DX), R9
+	MOVQ    64(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMOVSD  (CX)(R8*1), X2
 	VMOVHPD (CX)(R9*1), X2, X2
-	MOVL    72(DX), R8
+	MOVL    72(SI), R8
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	VMOVUPD X1, (CX)(SI*1)
-	ADDQ    $0x0000004c, DX
-	DECQ    DI
+	VMOVUPD X1, (CX)(DX*1)
+	ADDQ    $0x0000004c, SI
+	DECQ    BX
 	JNZ     strip_45
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_46:
-	CMPQ SI, $0x2f
+	CMPQ DX, $0x2f
 	JAE  strip_from_47
 
 strip_46:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	MOVQ    8(DX), R10
+	MOVQ    8(SI), R10
 	MOVL    R10, R9
 	SHRQ    $0x20, R10
 	VMOVSD  (CX)(R8*1), X1
 	VMOVHPD (CX)(R9*1), X1, X1
 	VMULPD  (CX)(R10*1), X1, X1
-	MOVQ    16(DX), R9
+	MOVQ    16(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMOVSD  (CX)(R8*1), X2
 	VMOVHPD (CX)(R9*1), X2, X2
-	MOVQ    24(DX), R9
+	MOVQ    24(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	MOVQ    32(DX), R10
+	MOVQ    32(SI), R10
 	MOVL    R10, R8
 	SHRQ    $0x20, R10
 	VMOVSD  (CX)(R9*1), X2
 	VMOVHPD (CX)(R8*1), X2, X2
 	VMULPD  (CX)(R10*1), X2, X2
 	VADDPD  X2, X1, X1
-	MOVQ    40(DX), R9
+	MOVQ    40(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMOVSD  (CX)(R8*1), X2
 	VMOVHPD (CX)(R9*1), X2, X2
-	MOVQ    48(DX), R9
+	MOVQ    48(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	MOVQ    56(DX), R10
+	MOVQ    56(SI), R10
 	MOVL    R10, R8
 	SHRQ    $0x20, R10
 	VMOVSD  (CX)(R9*1), X2
 	VMOVHPD (CX)(R8*1), X2, X2
 	VMULPD  (CX)(R10*1), X2, X2
 	VADDPD  X2, X1, X1
-	MOVQ    64(DX), R9
+	MOVQ    64(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMOVSD  (CX)(R8*1), X2
 	VMOVHPD (CX)(R9*1), X2, X2
-	MOVQ    72(DX), R9
+	MOVQ    72(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	MOVQ    80(DX), R10
+	MOVQ    80(SI), R10
 	MOVL    R10, R8
 	SHRQ    $0x20, R10
 	VMOVSD  (CX)(R9*1), X2
 	VMOVHPD (CX)(R8*1), X2, X2
 	VMULPD  (CX)(R10*1), X2, X2
 	VADDPD  X2, X1, X1
-	VMOVUPD X1, (CX)(SI*1)
-	ADDQ    $0x00000058, DX
-	DECQ    DI
+	VMOVUPD X1, (CX)(DX*1)
+	ADDQ    $0x00000058, SI
+	DECQ    BX
 	JNZ     strip_46
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_47:
 strip_47:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	MOVQ    8(DX), R10
+	MOVQ    8(SI), R10
 	MOVL    R10, R9
 	SHRQ    $0x20, R10
 	VMOVSD  (CX)(R8*1), X1
 	VMOVHPD (CX)(R9*1), X1, X1
 	VMULPD  (CX)(R10*1), X1, X1
-	MOVQ    16(DX), R9
+	MOVQ    16(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMOVSD  (CX)(R8*1), X2
 	VMOVHPD (CX)(R9*1), X2, X2
-	MOVQ    24(DX), R9
+	MOVQ    24(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	MOVQ    32(DX), R10
+	MOVQ    32(SI), R10
 	MOVL    R10, R8
 	SHRQ    $0x20, R10
 	VMOVSD  (CX)(R9*1), X2
 	VMOVHPD (CX)(R8*1), X2, X2
 	VMULPD  (CX)(R10*1), X2, X2
 	VADDPD  X2, X1, X1
-	MOVQ    40(DX), R9
+	MOVQ    40(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMOVSD  (CX)(R8*1), X2
 	VMOVHPD (CX)(R9*1), X2, X2
-	MOVQ    48(DX), R9
+	MOVQ    48(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	MOVQ    56(DX), R10
+	MOVQ    56(SI), R10
 	MOVL    R10, R8
 	SHRQ    $0x20, R10
 	VMOVSD  (CX)(R9*1), X2
 	VMOVHPD (CX)(R8*1), X2, X2
 	VMULPD  (CX)(R10*1), X2, X2
 	VADDPD  X2, X1, X1
-	MOVQ    64(DX), R9
+	MOVQ    64(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMOVSD  (CX)(R8*1), X2
 	VMOVHPD (CX)(R9*1), X2, X2
-	MOVQ    72(DX), R9
+	MOVQ    72(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	MOVQ    80(DX), R10
+	MOVQ    80(SI), R10
 	MOVL    R10, R8
 	SHRQ    $0x20, R10
 	VMOVSD  (CX)(R9*1), X2
 	VMOVHPD (CX)(R8*1), X2, X2
 	VMULPD  (CX)(R10*1), X2, X2
 	VADDPD  X2, X1, X1
-	MOVQ    88(DX), R9
+	MOVQ    88(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMOVSD  (CX)(R8*1), X2
 	VMOVHPD (CX)(R9*1), X2, X2
-	MOVL    96(DX), R8
+	MOVL    96(SI), R8
 	VMULPD  (CX)(R8*1), X2, X2
 	VADDPD  X2, X1, X1
-	VMOVUPD X1, (CX)(SI*1)
-	ADDQ    $0x00000064, DX
-	DECQ    DI
+	VMOVUPD X1, (CX)(DX*1)
+	ADDQ    $0x00000064, SI
+	DECQ    BX
 	JNZ     strip_47
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_48:
-	CMPQ SI, $0x38
+	CMPQ DX, $0x38
 	JAE  strip_from_56
-	CMPQ SI, $0x34
+	CMPQ DX, $0x34
 	JAE  strip_from_52
-	CMPQ SI, $0x32
+	CMPQ DX, $0x32
 	JAE  strip_from_50
-	CMPQ SI, $0x31
+	CMPQ DX, $0x31
 	JAE  strip_from_49
 
 strip_48:
-	MOVQ         (DX), R8
-	MOVL         R8, SI
+	MOVQ         (SI), R8
+	MOVL         R8, DX
 	SHRQ         $0x20, R8
 	VBROADCASTSD (CX)(R8*1), Y1
-	MOVL         8(DX), R8
+	MOVL         8(SI), R8
 	VMULPD       (CX)(R8*1), Y1, Y1
-	VMOVUPD      Y1, (CX)(SI*1)
-	ADDQ         $0x0000000c, DX
-	DECQ         DI
+	VMOVUPD      Y1, (CX)(DX*1)
+	ADDQ         $0x0000000c, SI
+	DECQ         BX
 	JNZ          strip_48
-	CMPQ         DX, BX
+	CMPQ         SI, DI
 	JB           strip
 	JMP          strip_done
 
 strip_from_49:
 strip_49:
-	MOVQ         (DX), R8
-	MOVL         R8, SI
+	MOVQ         (SI), R8
+	MOVL         R8, DX
 	SHRQ         $0x20, R8
 	VBROADCASTSD (CX)(R8*1), Y1
-	MOVQ         8(DX), R9
+	MOVQ         8(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVL         16(DX), R8
+	MOVL         16(SI), R8
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
-	VMOVUPD      Y1, (CX)(SI*1)
-	ADDQ         $0x00000014, DX
-	DECQ         DI
+	VMOVUPD      Y1, (CX)(DX*1)
+	ADDQ         $0x00000014, SI
+	DECQ         BX
 	JNZ          strip_49
-	CMPQ         DX, BX
+	CMPQ         SI, DI
 	JB           strip
 	JMP          strip_done
 
 strip_from_50:
-	CMPQ SI, $0x33
+	CMPQ DX, $0x33
 	JAE  strip_from_51
 
 strip_50:
-	MOVQ         (DX), R8
-	MOVL         R8, SI
+	MOVQ         (SI), R8
+	MOVL         R8, DX
 	SHRQ         $0x20, R8
 	VBROADCASTSD (CX)(R8*1), Y1
-	MOVQ         8(DX), R9
+	MOVQ         8(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVQ         16(DX), R9
+	MOVQ         16(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVL         24(DX), R8
+	MOVL         24(SI), R8
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
-	VMOVUPD      Y1, (CX)(SI*1)
-	ADDQ         $0x0000001c, DX
-	DECQ         DI
+	VMOVUPD      Y1, (CX)(DX*1)
+	ADDQ         $0x0000001c, SI
+	DECQ         BX
 	JNZ          strip_50
-	CMPQ         DX, BX
+	CMPQ         SI, DI
 	JB           strip
 	JMP          strip_done
 
 strip_from_51:
 strip_51:
-	MOVQ         (DX), R8
-	MOVL         R8, SI
+	MOVQ         (SI), R8
+	MOVL         R8, DX
 	SHRQ         $0x20, R8
 	VBROADCASTSD (CX)(R8*1), Y1
-	MOVQ         8(DX), R9
+	MOVQ         8(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVQ         16(DX), R9
+	MOVQ         16(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVQ         24(DX), R9
+	MOVQ         24(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVL         32(DX), R8
+	MOVL         32(SI), R8
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
-	VMOVUPD      Y1, (CX)(SI*1)
-	ADDQ         $0x00000024, DX
-	DECQ         DI
+	VMOVUPD      Y1, (CX)(DX*1)
+	ADDQ         $0x00000024, SI
+	DECQ         BX
 	JNZ          strip_51
-	CMPQ         DX, BX
+	CMPQ         SI, DI
 	JB           strip
 	JMP          strip_done
 
 strip_from_52:
-	CMPQ SI, $0x36
+	CMPQ DX, $0x36
 	JAE  strip_from_54
-	CMPQ SI, $0x35
+	CMPQ DX, $0x35
 	JAE  strip_from_53
 
 strip_52:
-	MOVQ         (DX), R8
-	MOVL         R8, SI
+	MOVQ         (SI), R8
+	MOVL         R8, DX
 	SHRQ         $0x20, R8
 	VBROADCASTSD (CX)(R8*1), Y1
-	MOVQ         8(DX), R9
+	MOVQ         8(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVQ         16(DX), R9
+	MOVQ         16(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVQ         24(DX), R9
+	MOVQ         24(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVQ         32(DX), R9
+	MOVQ         32(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVL         40(DX), R8
+	MOVL         40(SI), R8
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
-	VMOVUPD      Y1, (CX)(SI*1)
-	ADDQ         $0x0000002c, DX
-	DECQ         DI
+	VMOVUPD      Y1, (CX)(DX*1)
+	ADDQ         $0x0000002c, SI
+	DECQ         BX
 	JNZ          strip_52
-	CMPQ         DX, BX
+	CMPQ         SI, DI
 	JB           strip
 	JMP          strip_done
 
 strip_from_53:
 strip_53:
-	MOVQ         (DX), R8
-	MOVL         R8, SI
+	MOVQ         (SI), R8
+	MOVL         R8, DX
 	SHRQ         $0x20, R8
 	VBROADCASTSD (CX)(R8*1), Y1
-	MOVQ         8(DX), R9
+	MOVQ         8(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVQ         16(DX), R9
+	MOVQ         16(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVQ         24(DX), R9
+	MOVQ         24(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVQ         32(DX), R9
+	MOVQ         32(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVQ         40(DX), R9
+	MOVQ         40(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVL         48(DX), R8
+	MOVL         48(SI), R8
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
-	VMOVUPD      Y1, (CX)(SI*1)
-	ADDQ         $0x00000034, DX
-	DECQ         DI
+	VMOVUPD      Y1, (CX)(DX*1)
+	ADDQ         $0x00000034, SI
+	DECQ         BX
 	JNZ          strip_53
-	CMPQ         DX, BX
+	CMPQ         SI, DI
 	JB           strip
 	JMP          strip_done
 
 strip_from_54:
-	CMPQ SI, $0x37
+	CMPQ DX, $0x37
 	JAE  strip_from_55
 
 strip_54:
-	MOVQ         (DX), R8
-	MOVL         R8, SI
+	MOVQ         (SI), R8
+	MOVL         R8, DX
 	SHRQ         $0x20, R8
 	VBROADCASTSD (CX)(R8*1), Y1
-	MOVQ         8(DX), R9
+	MOVQ         8(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVQ         16(DX), R9
+	MOVQ         16(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVQ         24(DX), R9
+	MOVQ         24(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVQ         32(DX), R9
+	MOVQ         32(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVQ         40(DX), R9
+	MOVQ         40(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVQ         48(DX), R9
+	MOVQ         48(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVL         56(DX), R8
+	MOVL         56(SI), R8
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
-	VMOVUPD      Y1, (CX)(SI*1)
-	ADDQ         $0x0000003c, DX
-	DECQ         DI
+	VMOVUPD      Y1, (CX)(DX*1)
+	ADDQ         $0x0000003c, SI
+	DECQ         BX
 	JNZ          strip_54
-	CMPQ         DX, BX
+	CMPQ         SI, DI
 	JB           strip
 	JMP          strip_done
 
 strip_from_55:
 strip_55:
-	MOVQ         (DX), R8
-	MOVL         R8, SI
+	MOVQ         (SI), R8
+	MOVL         R8, DX
 	SHRQ         $0x20, R8
 	VBROADCASTSD (CX)(R8*1), Y1
-	MOVQ         8(DX), R9
+	MOVQ         8(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVQ         16(DX), R9
+	MOVQ         16(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVQ         24(DX), R9
+	MOVQ         24(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVQ         32(DX), R9
+	MOVQ         32(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVQ         40(DX), R9
+	MOVQ         40(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVQ         48(DX), R9
+	MOVQ         48(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVQ         56(DX), R9
+	MOVQ         56(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
 	VBROADCASTSD (CX)(R9*1), Y6
-	MOVL         64(DX), R8
+	MOVL         64(SI), R8
 	VMULPD       (CX)(R8*1), Y6, Y6
 	VADDPD       Y6, Y1, Y1
-	VMOVUPD      Y1, (CX)(SI*1)
-	ADDQ         $0x00000044, DX
-	DECQ         DI
+	VMOVUPD      Y1, (CX)(DX*1)
+	ADDQ         $0x00000044, SI
+	DECQ         BX
 	JNZ          strip_55
-	CMPQ         DX, BX
+	CMPQ         SI, DI
 	JB           strip
 	JMP          strip_done
 
 strip_from_56:
-	CMPQ SI, $0x3c
+	CMPQ DX, $0x3c
 	JAE  strip_from_60
-	CMPQ SI, $0x3a
+	CMPQ DX, $0x3a
 	JAE  strip_from_58
-	CMPQ SI, $0x39
+	CMPQ DX, $0x39
 	JAE  strip_from_57
 
 strip_56:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
 	VMOVUPD (CX)(R8*1), Y1
-	MOVL    8(DX), R8
+	MOVL    8(SI), R8
 	VMULPD  (CX)(R8*1), Y1, Y1
-	VMOVUPD Y1, (CX)(SI*1)
-	ADDQ    $0x0000000c, DX
-	DECQ    DI
+	VMOVUPD Y1, (CX)(DX*1)
+	ADDQ    $0x0000000c, SI
+	DECQ    BX
 	JNZ     strip_56
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_57:
 strip_57:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
 	VMOVUPD (CX)(R8*1), Y1
-	MOVQ    8(DX), R9
+	MOVQ    8(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVL    16(DX), R8
+	MOVL    16(SI), R8
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
-	VMOVUPD Y1, (CX)(SI*1)
-	ADDQ    $0x00000014, DX
-	DECQ    DI
+	VMOVUPD Y1, (CX)(DX*1)
+	ADDQ    $0x00000014, SI
+	DECQ    BX
 	JNZ     strip_57
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_58:
-	CMPQ SI, $0x3b
+	CMPQ DX, $0x3b
 	JAE  strip_from_59
 
 strip_58:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
 	VMOVUPD (CX)(R8*1), Y1
-	MOVQ    8(DX), R9
+	MOVQ    8(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVQ    16(DX), R9
+	MOVQ    16(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVL    24(DX), R8
+	MOVL    24(SI), R8
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
-	VMOVUPD Y1, (CX)(SI*1)
-	ADDQ    $0x0000001c, DX
-	DECQ    DI
+	VMOVUPD Y1, (CX)(DX*1)
+	ADDQ    $0x0000001c, SI
+	DECQ    BX
 	JNZ     strip_58
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_59:
 strip_59:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
 	VMOVUPD (CX)(R8*1), Y1
-	MOVQ    8(DX), R9
+	MOVQ    8(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVQ    16(DX), R9
+	MOVQ    16(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVQ    24(DX), R9
+	MOVQ    24(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVL    32(DX), R8
+	MOVL    32(SI), R8
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
-	VMOVUPD Y1, (CX)(SI*1)
-	ADDQ    $0x00000024, DX
-	DECQ    DI
+	VMOVUPD Y1, (CX)(DX*1)
+	ADDQ    $0x00000024, SI
+	DECQ    BX
 	JNZ     strip_59
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_60:
-	CMPQ SI, $0x3e
+	CMPQ DX, $0x3e
 	JAE  strip_from_62
-	CMPQ SI, $0x3d
+	CMPQ DX, $0x3d
 	JAE  strip_from_61
 
 strip_60:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
 	VMOVUPD (CX)(R8*1), Y1
-	MOVQ    8(DX), R9
+	MOVQ    8(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVQ    16(DX), R9
+	MOVQ    16(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVQ    24(DX), R9
+	MOVQ    24(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVQ    32(DX), R9
+	MOVQ    32(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVL    40(DX), R8
+	MOVL    40(SI), R8
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
-	VMOVUPD Y1, (CX)(SI*1)
-	ADDQ    $0x0000002c, DX
-	DECQ    DI
+	VMOVUPD Y1, (CX)(DX*1)
+	ADDQ    $0x0000002c, SI
+	DECQ    BX
 	JNZ     strip_60
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_61:
 strip_61:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
 	VMOVUPD (CX)(R8*1), Y1
-	MOVQ    8(DX), R9
+	MOVQ    8(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVQ    16(DX), R9
+	MOVQ    16(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVQ    24(DX), R9
+	MOVQ    24(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVQ    32(DX), R9
+	MOVQ    32(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVQ    40(DX), R9
+	MOVQ    40(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVL    48(DX), R8
+	MOVL    48(SI), R8
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
-	VMOVUPD Y1, (CX)(SI*1)
-	ADDQ    $0x00000034, DX
-	DECQ    DI
+	VMOVUPD Y1, (CX)(DX*1)
+	ADDQ    $0x00000034, SI
+	DECQ    BX
 	JNZ     strip_61
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_62:
-	CMPQ SI, $0x3f
+	CMPQ DX, $0x3f
 	JAE  strip_from_63
 
 strip_62:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
 	VMOVUPD (CX)(R8*1), Y1
-	MOVQ    8(DX), R9
+	MOVQ    8(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVQ    16(DX), R9
+	MOVQ    16(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVQ    24(DX), R9
+	MOVQ    24(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVQ    32(DX), R9
+	MOVQ    32(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVQ    40(DX), R9
+	MOVQ    40(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVQ    48(DX), R9
+	MOVQ    48(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVL    56(DX), R8
+	MOVL    56(SI), R8
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
-	VMOVUPD Y1, (CX)(SI*1)
-	ADDQ    $0x0000003c, DX
-	DECQ    DI
+	VMOVUPD Y1, (CX)(DX*1)
+	ADDQ    $0x0000003c, SI
+	DECQ    BX
 	JNZ     strip_62
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
 
 strip_from_63:
 strip_63:
-	MOVQ    (DX), R8
-	MOVL    R8, SI
+	MOVQ    (SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
 	VMOVUPD (CX)(R8*1), Y1
-	MOVQ    8(DX), R9
+	MOVQ    8(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVQ    16(DX), R9
+	MOVQ    16(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVQ    24(DX), R9
+	MOVQ    24(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVQ    32(DX), R9
+	MOVQ    32(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVQ    40(DX), R9
+	MOVQ    40(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVQ    48(DX), R9
+	MOVQ    48(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVQ    56(DX), R9
+	MOVQ    56(SI), R9
 	MOVL    R9, R8
 	SHRQ    $0x20, R9
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
 	VMOVUPD (CX)(R9*1), Y6
-	MOVL    64(DX), R8
+	MOVL    64(SI), R8
 	VMULPD  (CX)(R8*1), Y6, Y6
 	VADDPD  Y6, Y1, Y1
-	VMOVUPD Y1, (CX)(SI*1)
-	ADDQ    $0x00000044, DX
-	DECQ    DI
+	VMOVUPD Y1, (CX)(DX*1)
+	ADDQ    $0x00000044, SI
+	DECQ    BX
 	JNZ     strip_63
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      strip
 	JMP     strip_done
-	CMPQ DX, BX
+	CMPQ SI, DI
 	JB   strip
 
 strip_done:
@@ -3863,44 +3863,44 @@ pick_done:
 	VMOVDQU64 packShifts<>+0(SB), Z1
 	VMOVDQU64 packShifts<>+64(SB), Z6
 	VMOVDQU64 packShifts<>+128(SB), Z7
-	MOVQ      120(AX), DX
-	MOVQ      128(AX), BX
-	TESTQ     BX, BX
+	MOVQ      120(AX), SI
+	MOVQ      128(AX), DI
+	TESTQ     DI, DI
 	JZ        pack_done
-	LEAQ      (DX)(BX*4), BX
+	LEAQ      (SI)(DI*4), DI
 
 pack:
-	MOVQ (DX), DI
-	MOVL DI, SI
-	SHRQ $0x20, DI
-	ADDQ $0x08, DX
-	CMPQ SI, $0x1c
+	MOVQ (SI), BX
+	MOVL BX, DX
+	SHRQ $0x20, BX
+	ADDQ $0x08, SI
+	CMPQ DX, $0x1c
 	JAE  pack_from_28
-	CMPQ SI, $0x0e
+	CMPQ DX, $0x0e
 	JAE  pack_from_14
-	CMPQ SI, $0x07
+	CMPQ DX, $0x07
 	JAE  pack_from_7
-	CMPQ SI, $0x03
+	CMPQ DX, $0x03
 	JAE  pack_from_3
-	CMPQ SI, $0x01
+	CMPQ DX, $0x01
 	JAE  pack_from_1
 
 pack_0:
-	VPBROADCASTQ 8(DX), Z8
+	VPBROADCASTQ 8(SI), Z8
 	VPSRLVQ      Z1, Z8, Z8
-	MOVQ         (DX), R8
-	MOVL         R8, SI
+	MOVQ         (SI), R8
+	MOVL         R8, DX
 	SHRQ         $0x20, R8
 	KMOVW        R8, K1
-	VMOVUPD      (CX)(SI*1), Z9
-	MOVQ         16(DX), R9
+	VMOVUPD      (CX)(DX*1), Z9
+	MOVQ         16(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMOVUPD      (CX)(R8*1), Z10
 	VMOVUPD      (CX)(R9*1), Z11
 	VMOVDQA64    Z8, Z12
 	VPERMI2PD    Z11, Z10, Z12
-	MOVQ         24(DX), R9
+	MOVQ         24(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMOVUPD      (CX)(R8*1), Z10
@@ -3908,34 +3908,34 @@ pack_0:
 	VPSRLQ       $0x04, Z8, Z8
 	VPERMI2PD    Z11, Z10, Z8
 	VMULPD       Z8, Z12, K1, Z9
-	VMOVUPD      Z9, (CX)(SI*1)
-	ADDQ         $0x00000020, DX
-	DECQ         DI
+	VMOVUPD      Z9, (CX)(DX*1)
+	ADDQ         $0x00000020, SI
+	DECQ         BX
 	JNZ          pack_0
-	CMPQ         DX, BX
+	CMPQ         SI, DI
 	JB           pack
 	JMP          pack_done
 
 pack_from_1:
-	CMPQ SI, $0x02
+	CMPQ DX, $0x02
 	JAE  pack_from_2
 
 pack_1:
-	VBROADCASTI32X4 8(DX), Z8
+	VBROADCASTI32X4 8(SI), Z8
 	VPSRLVQ         Z6, Z8, Z8
-	MOVQ            (DX), R8
-	MOVL            R8, SI
+	MOVQ            (SI), R8
+	MOVL            R8, DX
 	SHRQ            $0x20, R8
 	KMOVW           R8, K1
-	VMOVUPD         (CX)(SI*1), Z9
-	MOVQ            24(DX), R9
+	VMOVUPD         (CX)(DX*1), Z9
+	MOVQ            24(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VMOVUPD         (CX)(R9*1), Z11
 	VMOVDQA64       Z8, Z12
 	VPERMI2PD       Z11, Z10, Z12
-	MOVQ            32(DX), R9
+	MOVQ            32(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z13
@@ -3949,31 +3949,31 @@ pack_1:
 	VPERMI2PD       Z14, Z13, Z8
 	VMULPD          Z8, Z15, Z15
 	VADDPD          Z15, Z12, K1, Z9
-	VMOVUPD         Z9, (CX)(SI*1)
-	ADDQ            $0x00000028, DX
-	DECQ            DI
+	VMOVUPD         Z9, (CX)(DX*1)
+	ADDQ            $0x00000028, SI
+	DECQ            BX
 	JNZ             pack_1
-	CMPQ            DX, BX
+	CMPQ            SI, DI
 	JB              pack
 	JMP             pack_done
 
 pack_from_2:
 pack_2:
-	VBROADCASTI64X4 8(DX), Z8
+	VBROADCASTI64X4 8(SI), Z8
 	VPSRLVQ         Z7, Z8, Z8
-	MOVQ            (DX), R8
-	MOVL            R8, SI
+	MOVQ            (SI), R8
+	MOVL            R8, DX
 	SHRQ            $0x20, R8
 	KMOVW           R8, K1
-	VMOVUPD         (CX)(SI*1), Z9
-	MOVQ            40(DX), R9
+	VMOVUPD         (CX)(DX*1), Z9
+	MOVQ            40(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VMOVUPD         (CX)(R9*1), Z11
 	VMOVDQA64       Z8, Z12
 	VPERMI2PD       Z11, Z10, Z12
-	MOVQ            48(DX), R9
+	MOVQ            48(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z13
@@ -3993,36 +3993,36 @@ pack_2:
 	VPERMI2PD       Z14, Z13, Z8
 	VMULPD          Z8, Z15, Z15
 	VADDPD          Z15, Z12, K1, Z9
-	VMOVUPD         Z9, (CX)(SI*1)
-	ADDQ            $0x00000038, DX
-	DECQ            DI
+	VMOVUPD         Z9, (CX)(DX*1)
+	ADDQ            $0x00000038, SI
+	DECQ            BX
 	JNZ             pack_2
-	CMPQ            DX, BX
+	CMPQ            SI, DI
 	JB              pack
 	JMP             pack_done
 
 pack_from_3:
-	CMPQ SI, $0x05
+	CMPQ DX, $0x05
 	JAE  pack_from_5
-	CMPQ SI, $0x04
+	CMPQ DX, $0x04
 	JAE  pack_from_4
 
 pack_3:
-	VBROADCASTI64X4 8(DX), Z8
+	VBROADCASTI64X4 8(SI), Z8
 	VPSRLVQ         Z7, Z8, Z8
-	MOVQ            (DX), R8
-	MOVL            R8, SI
+	MOVQ            (SI), R8
+	MOVL            R8, DX
 	SHRQ            $0x20, R8
 	KMOVW           R8, K1
-	VMOVUPD         (CX)(SI*1), Z9
-	MOVQ            40(DX), R9
+	VMOVUPD         (CX)(DX*1), Z9
+	MOVQ            40(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VMOVUPD         (CX)(R9*1), Z11
 	VMOVDQA64       Z8, Z12
 	VPERMI2PD       Z11, Z10, Z12
-	MOVQ            48(DX), R9
+	MOVQ            48(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z13
@@ -4048,30 +4048,30 @@ pack_3:
 	VPERMI2PD       Z14, Z13, Z8
 	VMULPD          Z8, Z15, Z15
 	VADDPD          Z15, Z12, K1, Z9
-	VMOVUPD         Z9, (CX)(SI*1)
-	ADDQ            $0x00000038, DX
-	DECQ            DI
+	VMOVUPD         Z9, (CX)(DX*1)
+	ADDQ            $0x00000038, SI
+	DECQ            BX
 	JNZ             pack_3
-	CMPQ            DX, BX
+	CMPQ            SI, DI
 	JB              pack
 	JMP             pack_done
 
 pack_from_4:
 pack_4:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VMOVUPD   (CX)(R9*1), Z11
 	VMOVDQA64 Z8, Z12
 	VPERMI2PD Z11, Z10, Z12
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z13
@@ -4103,33 +4103,33 @@ pack_4:
 	VPERMI2PD Z14, Z13, Z8
 	VMULPD    Z8, Z15, Z15
 	VADDPD    Z15, Z12, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x00000058, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x00000058, SI
+	DECQ      BX
 	JNZ       pack_4
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_5:
-	CMPQ SI, $0x06
+	CMPQ DX, $0x06
 	JAE  pack_from_6
 
 pack_5:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VMOVUPD   (CX)(R9*1), Z11
 	VMOVDQA64 Z8, Z12
 	VPERMI2PD Z11, Z10, Z12
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z13
@@ -4167,30 +4167,30 @@ pack_5:
 	VPERMI2PD Z14, Z13, Z8
 	VMULPD    Z8, Z15, Z15
 	VADDPD    Z15, Z12, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x00000058, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x00000058, SI
+	DECQ      BX
 	JNZ       pack_5
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_6:
 pack_6:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VMOVUPD   (CX)(R9*1), Z11
 	VMOVDQA64 Z8, Z12
 	VPERMI2PD Z11, Z10, Z12
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z13
@@ -4234,35 +4234,35 @@ pack_6:
 	VPERMI2PD Z14, Z13, Z8
 	VMULPD    Z8, Z15, Z15
 	VADDPD    Z15, Z12, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x00000058, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x00000058, SI
+	DECQ      BX
 	JNZ       pack_6
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_7:
-	CMPQ SI, $0x0a
+	CMPQ DX, $0x0a
 	JAE  pack_from_10
-	CMPQ SI, $0x08
+	CMPQ DX, $0x08
 	JAE  pack_from_8
 
 pack_7:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VMOVUPD   (CX)(R9*1), Z11
 	VMOVDQA64 Z8, Z12
 	VPERMI2PD Z11, Z10, Z12
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z13
@@ -4312,64 +4312,64 @@ pack_7:
 	VPERMI2PD Z14, Z13, Z8
 	VMULPD    Z8, Z15, Z15
 	VADDPD    Z15, Z12, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x00000058, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x00000058, SI
+	DECQ      BX
 	JNZ       pack_7
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_8:
-	CMPQ SI, $0x09
+	CMPQ DX, $0x09
 	JAE  pack_from_9
 
 pack_8:
-	VPBROADCASTQ 8(DX), Z8
+	VPBROADCASTQ 8(SI), Z8
 	VPSRLVQ      Z1, Z8, Z8
-	MOVQ         (DX), R8
-	MOVL         R8, SI
+	MOVQ         (SI), R8
+	MOVL         R8, DX
 	SHRQ         $0x20, R8
 	KMOVW        R8, K1
-	VMOVUPD      (CX)(SI*1), Z9
-	MOVQ         16(DX), R9
+	VMOVUPD      (CX)(DX*1), Z9
+	MOVQ         16(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMOVUPD      (CX)(R8*1), Z10
 	VMOVUPD      (CX)(R9*1), Z11
 	VMOVDQA64    Z8, Z12
 	VPERMI2PD    Z11, Z10, Z12
-	MOVQ         24(DX), R9
+	MOVQ         24(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VPSRLQ       $0x04, Z8, Z8
 	VPERMPD      (CX)(R8*1), Z8, Z8
 	VMULPD       Z8, Z12, K1, Z9
-	VMOVUPD      Z9, (CX)(SI*1)
-	ADDQ         $0x00000020, DX
-	DECQ         DI
+	VMOVUPD      Z9, (CX)(DX*1)
+	ADDQ         $0x00000020, SI
+	DECQ         BX
 	JNZ          pack_8
-	CMPQ         DX, BX
+	CMPQ         SI, DI
 	JB           pack
 	JMP          pack_done
 
 pack_from_9:
 pack_9:
-	VBROADCASTI32X4 8(DX), Z8
+	VBROADCASTI32X4 8(SI), Z8
 	VPSRLVQ         Z6, Z8, Z8
-	MOVQ            (DX), R8
-	MOVL            R8, SI
+	MOVQ            (SI), R8
+	MOVL            R8, DX
 	SHRQ            $0x20, R8
 	KMOVW           R8, K1
-	VMOVUPD         (CX)(SI*1), Z9
-	MOVQ            24(DX), R9
+	VMOVUPD         (CX)(DX*1), Z9
+	MOVQ            24(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VMOVUPD         (CX)(R9*1), Z11
 	VMOVDQA64       Z8, Z12
 	VPERMI2PD       Z11, Z10, Z12
-	MOVQ            32(DX), R9
+	MOVQ            32(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VPSRLQ          $0x04, Z8, Z13
@@ -4381,36 +4381,36 @@ pack_9:
 	VPERMPD         (CX)(R9*1), Z8, Z8
 	VMULPD          Z8, Z13, Z13
 	VADDPD          Z13, Z12, K1, Z9
-	VMOVUPD         Z9, (CX)(SI*1)
-	ADDQ            $0x00000028, DX
-	DECQ            DI
+	VMOVUPD         Z9, (CX)(DX*1)
+	ADDQ            $0x00000028, SI
+	DECQ            BX
 	JNZ             pack_9
-	CMPQ            DX, BX
+	CMPQ            SI, DI
 	JB              pack
 	JMP             pack_done
 
 pack_from_10:
-	CMPQ SI, $0x0c
+	CMPQ DX, $0x0c
 	JAE  pack_from_12
-	CMPQ SI, $0x0b
+	CMPQ DX, $0x0b
 	JAE  pack_from_11
 
 pack_10:
-	VBROADCASTI64X4 8(DX), Z8
+	VBROADCASTI64X4 8(SI), Z8
 	VPSRLVQ         Z7, Z8, Z8
-	MOVQ            (DX), R8
-	MOVL            R8, SI
+	MOVQ            (SI), R8
+	MOVL            R8, DX
 	SHRQ            $0x20, R8
 	KMOVW           R8, K1
-	VMOVUPD         (CX)(SI*1), Z9
-	MOVQ            40(DX), R9
+	VMOVUPD         (CX)(DX*1), Z9
+	MOVQ            40(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VMOVUPD         (CX)(R9*1), Z11
 	VMOVDQA64       Z8, Z12
 	VPERMI2PD       Z11, Z10, Z12
-	MOVQ            48(DX), R9
+	MOVQ            48(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VPSRLQ          $0x04, Z8, Z13
@@ -4424,38 +4424,38 @@ pack_10:
 	VADDPD          Z13, Z12, Z12
 	VPSRLQ          $0x10, Z8, Z13
 	VPERMI2PD       Z11, Z10, Z13
-	MOVQ            56(DX), R9
+	MOVQ            56(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VPSRLQ          $0x14, Z8, Z8
 	VPERMPD         (CX)(R8*1), Z8, Z8
 	VMULPD          Z8, Z13, Z13
 	VADDPD          Z13, Z12, K1, Z9
-	VMOVUPD         Z9, (CX)(SI*1)
-	ADDQ            $0x00000040, DX
-	DECQ            DI
+	VMOVUPD         Z9, (CX)(DX*1)
+	ADDQ            $0x00000040, SI
+	DECQ            BX
 	JNZ             pack_10
-	CMPQ            DX, BX
+	CMPQ            SI, DI
 	JB              pack
 	JMP             pack_done
 
 pack_from_11:
 pack_11:
-	VBROADCASTI64X4 8(DX), Z8
+	VBROADCASTI64X4 8(SI), Z8
 	VPSRLVQ         Z7, Z8, Z8
-	MOVQ            (DX), R8
-	MOVL            R8, SI
+	MOVQ            (SI), R8
+	MOVL            R8, DX
 	SHRQ            $0x20, R8
 	KMOVW           R8, K1
-	VMOVUPD         (CX)(SI*1), Z9
-	MOVQ            40(DX), R9
+	VMOVUPD         (CX)(DX*1), Z9
+	MOVQ            40(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VMOVUPD         (CX)(R9*1), Z11
 	VMOVDQA64       Z8, Z12
 	VPERMI2PD       Z11, Z10, Z12
-	MOVQ            48(DX), R9
+	MOVQ            48(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VPSRLQ          $0x04, Z8, Z13
@@ -4469,7 +4469,7 @@ pack_11:
 	VADDPD          Z13, Z12, Z12
 	VPSRLQ          $0x10, Z8, Z13
 	VPERMI2PD       Z11, Z10, Z13
-	MOVQ            56(DX), R9
+	MOVQ            56(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VPSRLQ          $0x14, Z8, Z14
@@ -4482,33 +4482,33 @@ pack_11:
 	VPERMPD         (CX)(R9*1), Z8, Z8
 	VMULPD          Z8, Z13, Z13
 	VADDPD          Z13, Z12, K1, Z9
-	VMOVUPD         Z9, (CX)(SI*1)
-	ADDQ            $0x00000040, DX
-	DECQ            DI
+	VMOVUPD         Z9, (CX)(DX*1)
+	ADDQ            $0x00000040, SI
+	DECQ            BX
 	JNZ             pack_11
-	CMPQ            DX, BX
+	CMPQ            SI, DI
 	JB              pack
 	JMP             pack_done
 
 pack_from_12:
-	CMPQ SI, $0x0d
+	CMPQ DX, $0x0d
 	JAE  pack_from_13
 
 pack_12:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VMOVUPD   (CX)(R9*1), Z11
 	VMOVDQA64 Z8, Z12
 	VPERMI2PD Z11, Z10, Z12
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x04, Z8, Z13
@@ -4522,7 +4522,7 @@ pack_12:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x10, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x14, Z8, Z14
@@ -4537,37 +4537,37 @@ pack_12:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x20, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x24, Z8, Z8
 	VPERMPD   (CX)(R8*1), Z8, Z8
 	VMULPD    Z8, Z13, Z13
 	VADDPD    Z13, Z12, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x00000068, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x00000068, SI
+	DECQ      BX
 	JNZ       pack_12
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_13:
 pack_13:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VMOVUPD   (CX)(R9*1), Z11
 	VMOVDQA64 Z8, Z12
 	VPERMI2PD Z11, Z10, Z12
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x04, Z8, Z13
@@ -4581,7 +4581,7 @@ pack_13:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x10, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x14, Z8, Z14
@@ -4596,7 +4596,7 @@ pack_13:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x20, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x24, Z8, Z14
@@ -4609,37 +4609,37 @@ pack_13:
 	VPERMPD   (CX)(R9*1), Z8, Z8
 	VMULPD    Z8, Z13, Z13
 	VADDPD    Z13, Z12, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x00000068, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x00000068, SI
+	DECQ      BX
 	JNZ       pack_13
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_14:
-	CMPQ SI, $0x15
+	CMPQ DX, $0x15
 	JAE  pack_from_21
-	CMPQ SI, $0x11
+	CMPQ DX, $0x11
 	JAE  pack_from_17
-	CMPQ SI, $0x0f
+	CMPQ DX, $0x0f
 	JAE  pack_from_15
 
 pack_14:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VMOVUPD   (CX)(R9*1), Z11
 	VMOVDQA64 Z8, Z12
 	VPERMI2PD Z11, Z10, Z12
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x04, Z8, Z13
@@ -4653,7 +4653,7 @@ pack_14:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x10, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x14, Z8, Z14
@@ -4668,7 +4668,7 @@ pack_14:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x20, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x24, Z8, Z14
@@ -4683,40 +4683,40 @@ pack_14:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x30, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x34, Z8, Z8
 	VPERMPD   (CX)(R8*1), Z8, Z8
 	VMULPD    Z8, Z13, Z13
 	VADDPD    Z13, Z12, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x00000070, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x00000070, SI
+	DECQ      BX
 	JNZ       pack_14
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_15:
-	CMPQ SI, $0x10
+	CMPQ DX, $0x10
 	JAE  pack_from_16
 
 pack_15:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VMOVUPD   (CX)(R9*1), Z11
 	VMOVDQA64 Z8, Z12
 	VPERMI2PD Z11, Z10, Z12
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x04, Z8, Z13
@@ -4730,7 +4730,7 @@ pack_15:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x10, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x14, Z8, Z14
@@ -4745,7 +4745,7 @@ pack_15:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x20, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x24, Z8, Z14
@@ -4760,7 +4760,7 @@ pack_15:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x30, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x34, Z8, Z14
@@ -4773,24 +4773,24 @@ pack_15:
 	VPERMPD   (CX)(R9*1), Z8, Z8
 	VMULPD    Z8, Z13, Z13
 	VADDPD    Z13, Z12, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x00000070, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x00000070, SI
+	DECQ      BX
 	JNZ       pack_15
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_16:
 pack_16:
-	VPBROADCASTQ 8(DX), Z8
+	VPBROADCASTQ 8(SI), Z8
 	VPSRLVQ      Z1, Z8, Z8
-	MOVQ         (DX), R8
-	MOVL         R8, SI
+	MOVQ         (SI), R8
+	MOVL         R8, DX
 	SHRQ         $0x20, R8
 	KMOVW        R8, K1
-	VMOVUPD      (CX)(SI*1), Z9
-	MOVQ         16(DX), R9
+	VMOVUPD      (CX)(DX*1), Z9
+	MOVQ         16(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMOVDQA64    Z8, Z10
@@ -4798,29 +4798,29 @@ pack_16:
 	VPSRLQ       $0x04, Z8, Z8
 	VPERMPD      (CX)(R9*1), Z8, Z8
 	VMULPD       Z8, Z10, K1, Z9
-	VMOVUPD      Z9, (CX)(SI*1)
-	ADDQ         $0x00000018, DX
-	DECQ         DI
+	VMOVUPD      Z9, (CX)(DX*1)
+	ADDQ         $0x00000018, SI
+	DECQ         BX
 	JNZ          pack_16
-	CMPQ         DX, BX
+	CMPQ         SI, DI
 	JB           pack
 	JMP          pack_done
 
 pack_from_17:
-	CMPQ SI, $0x13
+	CMPQ DX, $0x13
 	JAE  pack_from_19
-	CMPQ SI, $0x12
+	CMPQ DX, $0x12
 	JAE  pack_from_18
 
 pack_17:
-	VBROADCASTI32X4 8(DX), Z8
+	VBROADCASTI32X4 8(SI), Z8
 	VPSRLVQ         Z6, Z8, Z8
-	MOVQ            (DX), R8
-	MOVL            R8, SI
+	MOVQ            (SI), R8
+	MOVL            R8, DX
 	SHRQ            $0x20, R8
 	KMOVW           R8, K1
-	VMOVUPD         (CX)(SI*1), Z9
-	MOVQ            24(DX), R9
+	VMOVUPD         (CX)(DX*1), Z9
+	MOVQ            24(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVDQA64       Z8, Z10
@@ -4828,7 +4828,7 @@ pack_17:
 	VPSRLQ          $0x04, Z8, Z11
 	VPERMPD         (CX)(R9*1), Z11, Z11
 	VMULPD          Z11, Z10, Z10
-	MOVQ            32(DX), R9
+	MOVQ            32(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VPSRLQ          $0x08, Z8, Z11
@@ -4837,24 +4837,24 @@ pack_17:
 	VPERMPD         (CX)(R9*1), Z8, Z8
 	VMULPD          Z8, Z11, Z11
 	VADDPD          Z11, Z10, K1, Z9
-	VMOVUPD         Z9, (CX)(SI*1)
-	ADDQ            $0x00000028, DX
-	DECQ            DI
+	VMOVUPD         Z9, (CX)(DX*1)
+	ADDQ            $0x00000028, SI
+	DECQ            BX
 	JNZ             pack_17
-	CMPQ            DX, BX
+	CMPQ            SI, DI
 	JB              pack
 	JMP             pack_done
 
 pack_from_18:
 pack_18:
-	VBROADCASTI64X4 8(DX), Z8
+	VBROADCASTI64X4 8(SI), Z8
 	VPSRLVQ         Z7, Z8, Z8
-	MOVQ            (DX), R8
-	MOVL            R8, SI
+	MOVQ            (SI), R8
+	MOVL            R8, DX
 	SHRQ            $0x20, R8
 	KMOVW           R8, K1
-	VMOVUPD         (CX)(SI*1), Z9
-	MOVQ            40(DX), R9
+	VMOVUPD         (CX)(DX*1), Z9
+	MOVQ            40(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVDQA64       Z8, Z10
@@ -4862,7 +4862,7 @@ pack_18:
 	VPSRLQ          $0x04, Z8, Z11
 	VPERMPD         (CX)(R9*1), Z11, Z11
 	VMULPD          Z11, Z10, Z10
-	MOVQ            48(DX), R9
+	MOVQ            48(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VPSRLQ          $0x08, Z8, Z11
@@ -4871,7 +4871,7 @@ pack_18:
 	VPERMPD         (CX)(R9*1), Z12, Z12
 	VMULPD          Z12, Z11, Z11
 	VADDPD          Z11, Z10, Z10
-	MOVQ            56(DX), R9
+	MOVQ            56(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VPSRLQ          $0x10, Z8, Z11
@@ -4880,27 +4880,27 @@ pack_18:
 	VPERMPD         (CX)(R9*1), Z8, Z8
 	VMULPD          Z8, Z11, Z11
 	VADDPD          Z11, Z10, K1, Z9
-	VMOVUPD         Z9, (CX)(SI*1)
-	ADDQ            $0x00000040, DX
-	DECQ            DI
+	VMOVUPD         Z9, (CX)(DX*1)
+	ADDQ            $0x00000040, SI
+	DECQ            BX
 	JNZ             pack_18
-	CMPQ            DX, BX
+	CMPQ            SI, DI
 	JB              pack
 	JMP             pack_done
 
 pack_from_19:
-	CMPQ SI, $0x14
+	CMPQ DX, $0x14
 	JAE  pack_from_20
 
 pack_19:
-	VBROADCASTI64X4 8(DX), Z8
+	VBROADCASTI64X4 8(SI), Z8
 	VPSRLVQ         Z7, Z8, Z8
-	MOVQ            (DX), R8
-	MOVL            R8, SI
+	MOVQ            (SI), R8
+	MOVL            R8, DX
 	SHRQ            $0x20, R8
 	KMOVW           R8, K1
-	VMOVUPD         (CX)(SI*1), Z9
-	MOVQ            40(DX), R9
+	VMOVUPD         (CX)(DX*1), Z9
+	MOVQ            40(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVDQA64       Z8, Z10
@@ -4908,7 +4908,7 @@ pack_19:
 	VPSRLQ          $0x04, Z8, Z11
 	VPERMPD         (CX)(R9*1), Z11, Z11
 	VMULPD          Z11, Z10, Z10
-	MOVQ            48(DX), R9
+	MOVQ            48(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VPSRLQ          $0x08, Z8, Z11
@@ -4917,7 +4917,7 @@ pack_19:
 	VPERMPD         (CX)(R9*1), Z12, Z12
 	VMULPD          Z12, Z11, Z11
 	VADDPD          Z11, Z10, Z10
-	MOVQ            56(DX), R9
+	MOVQ            56(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VPSRLQ          $0x10, Z8, Z11
@@ -4926,7 +4926,7 @@ pack_19:
 	VPERMPD         (CX)(R9*1), Z12, Z12
 	VMULPD          Z12, Z11, Z11
 	VADDPD          Z11, Z10, Z10
-	MOVQ            64(DX), R9
+	MOVQ            64(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VPSRLQ          $0x18, Z8, Z11
@@ -4935,23 +4935,23 @@ pack_19:
 	VPERMPD         (CX)(R9*1), Z8, Z8
 	VMULPD          Z8, Z11, Z11
 	VADDPD          Z11, Z10, K1, Z9
-	VMOVUPD         Z9, (CX)(SI*1)
-	ADDQ            $0x00000048, DX
-	DECQ            DI
+	VMOVUPD         Z9, (CX)(DX*1)
+	ADDQ            $0x00000048, SI
+	DECQ            BX
 	JNZ             pack_19
-	CMPQ            DX, BX
+	CMPQ            SI, DI
 	JB              pack
 	JMP             pack_done
 
 pack_from_20:
 pack_20:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVDQA64 Z8, Z10
@@ -4959,7 +4959,7 @@ pack_20:
 	VPSRLQ    $0x04, Z8, Z11
 	VPERMPD   (CX)(R9*1), Z11, Z11
 	VMULPD    Z11, Z10, Z10
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x08, Z8, Z11
@@ -4968,7 +4968,7 @@ pack_20:
 	VPERMPD   (CX)(R9*1), Z12, Z12
 	VMULPD    Z12, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x10, Z8, Z11
@@ -4977,7 +4977,7 @@ pack_20:
 	VPERMPD   (CX)(R9*1), Z12, Z12
 	VMULPD    Z12, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x18, Z8, Z11
@@ -4986,7 +4986,7 @@ pack_20:
 	VPERMPD   (CX)(R9*1), Z12, Z12
 	VMULPD    Z12, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x20, Z8, Z11
@@ -4995,28 +4995,28 @@ pack_20:
 	VPERMPD   (CX)(R9*1), Z8, Z8
 	VMULPD    Z8, Z11, Z11
 	VADDPD    Z11, Z10, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x00000070, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x00000070, SI
+	DECQ      BX
 	JNZ       pack_20
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_21:
-	CMPQ SI, $0x18
+	CMPQ DX, $0x18
 	JAE  pack_from_24
-	CMPQ SI, $0x16
+	CMPQ DX, $0x16
 	JAE  pack_from_22
 
 pack_21:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVDQA64 Z8, Z10
@@ -5024,7 +5024,7 @@ pack_21:
 	VPSRLQ    $0x04, Z8, Z11
 	VPERMPD   (CX)(R9*1), Z11, Z11
 	VMULPD    Z11, Z10, Z10
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x08, Z8, Z11
@@ -5033,7 +5033,7 @@ pack_21:
 	VPERMPD   (CX)(R9*1), Z12, Z12
 	VMULPD    Z12, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x10, Z8, Z11
@@ -5042,7 +5042,7 @@ pack_21:
 	VPERMPD   (CX)(R9*1), Z12, Z12
 	VMULPD    Z12, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x18, Z8, Z11
@@ -5051,7 +5051,7 @@ pack_21:
 	VPERMPD   (CX)(R9*1), Z12, Z12
 	VMULPD    Z12, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x20, Z8, Z11
@@ -5060,7 +5060,7 @@ pack_21:
 	VPERMPD   (CX)(R9*1), Z12, Z12
 	VMULPD    Z12, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      112(DX), R9
+	MOVQ      112(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x28, Z8, Z11
@@ -5069,26 +5069,26 @@ pack_21:
 	VPERMPD   (CX)(R9*1), Z8, Z8
 	VMULPD    Z8, Z11, Z11
 	VADDPD    Z11, Z10, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x00000078, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x00000078, SI
+	DECQ      BX
 	JNZ       pack_21
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_22:
-	CMPQ SI, $0x17
+	CMPQ DX, $0x17
 	JAE  pack_from_23
 
 pack_22:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVDQA64 Z8, Z10
@@ -5096,7 +5096,7 @@ pack_22:
 	VPSRLQ    $0x04, Z8, Z11
 	VPERMPD   (CX)(R9*1), Z11, Z11
 	VMULPD    Z11, Z10, Z10
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x08, Z8, Z11
@@ -5105,7 +5105,7 @@ pack_22:
 	VPERMPD   (CX)(R9*1), Z12, Z12
 	VMULPD    Z12, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x10, Z8, Z11
@@ -5114,7 +5114,7 @@ pack_22:
 	VPERMPD   (CX)(R9*1), Z12, Z12
 	VMULPD    Z12, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x18, Z8, Z11
@@ -5123,7 +5123,7 @@ pack_22:
 	VPERMPD   (CX)(R9*1), Z12, Z12
 	VMULPD    Z12, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x20, Z8, Z11
@@ -5132,7 +5132,7 @@ pack_22:
 	VPERMPD   (CX)(R9*1), Z12, Z12
 	VMULPD    Z12, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      112(DX), R9
+	MOVQ      112(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x28, Z8, Z11
@@ -5141,7 +5141,7 @@ pack_22:
 	VPERMPD   (CX)(R9*1), Z12, Z12
 	VMULPD    Z12, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      120(DX), R9
+	MOVQ      120(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x30, Z8, Z11
@@ -5150,23 +5150,23 @@ pack_22:
 	VPERMPD   (CX)(R9*1), Z8, Z8
 	VMULPD    Z8, Z11, Z11
 	VADDPD    Z11, Z10, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x00000080, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x00000080, SI
+	DECQ      BX
 	JNZ       pack_22
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_23:
 pack_23:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVDQA64 Z8, Z10
@@ -5174,7 +5174,7 @@ pack_23:
 	VPSRLQ    $0x04, Z8, Z11
 	VPERMPD   (CX)(R9*1), Z11, Z11
 	VMULPD    Z11, Z10, Z10
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x08, Z8, Z11
@@ -5183,7 +5183,7 @@ pack_23:
 	VPERMPD   (CX)(R9*1), Z12, Z12
 	VMULPD    Z12, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x10, Z8, Z11
@@ -5192,7 +5192,7 @@ pack_23:
 	VPERMPD   (CX)(R9*1), Z12, Z12
 	VMULPD    Z12, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x18, Z8, Z11
@@ -5201,7 +5201,7 @@ pack_23:
 	VPERMPD   (CX)(R9*1), Z12, Z12
 	VMULPD    Z12, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x20, Z8, Z11
@@ -5210,7 +5210,7 @@ pack_23:
 	VPERMPD   (CX)(R9*1), Z12, Z12
 	VMULPD    Z12, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      112(DX), R9
+	MOVQ      112(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x28, Z8, Z11
@@ -5219,7 +5219,7 @@ pack_23:
 	VPERMPD   (CX)(R9*1), Z12, Z12
 	VMULPD    Z12, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      120(DX), R9
+	MOVQ      120(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x30, Z8, Z11
@@ -5228,7 +5228,7 @@ pack_23:
 	VPERMPD   (CX)(R9*1), Z12, Z12
 	VMULPD    Z12, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      128(DX), R9
+	MOVQ      128(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x38, Z8, Z11
@@ -5237,67 +5237,67 @@ pack_23:
 	VPERMPD   (CX)(R9*1), Z8, Z8
 	VMULPD    Z8, Z11, Z11
 	VADDPD    Z11, Z10, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x00000088, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x00000088, SI
+	DECQ      BX
 	JNZ       pack_23
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_24:
-	CMPQ SI, $0x1a
+	CMPQ DX, $0x1a
 	JAE  pack_from_26
-	CMPQ SI, $0x19
+	CMPQ DX, $0x19
 	JAE  pack_from_25
 
 pack_24:
-	VPBROADCASTQ 8(DX), Z8
+	VPBROADCASTQ 8(SI), Z8
 	VPSRLVQ      Z1, Z8, Z8
-	MOVQ         (DX), R8
-	MOVL         R8, SI
+	MOVQ         (SI), R8
+	MOVL         R8, DX
 	SHRQ         $0x20, R8
 	KMOVW        R8, K1
-	VMOVUPD      (CX)(SI*1), Z9
-	MOVQ         16(DX), R9
+	VMOVUPD      (CX)(DX*1), Z9
+	MOVQ         16(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMOVUPD      (CX)(R8*1), Z10
 	VMOVUPD      (CX)(R9*1), Z11
 	VMOVDQA64    Z8, Z12
 	VPERMI2PD    Z11, Z10, Z12
-	MOVQ         24(DX), R9
+	MOVQ         24(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMOVUPD      (CX)(R8*1), Z10
 	VPSRLQ       $0x04, Z8, Z8
 	VPERMI2PD    (CX)(R9*1), Z10, Z8
 	VMULPD       Z8, Z12, K1, Z9
-	VMOVUPD      Z9, (CX)(SI*1)
-	ADDQ         $0x00000020, DX
-	DECQ         DI
+	VMOVUPD      Z9, (CX)(DX*1)
+	ADDQ         $0x00000020, SI
+	DECQ         BX
 	JNZ          pack_24
-	CMPQ         DX, BX
+	CMPQ         SI, DI
 	JB           pack
 	JMP          pack_done
 
 pack_from_25:
 pack_25:
-	VBROADCASTI32X4 8(DX), Z8
+	VBROADCASTI32X4 8(SI), Z8
 	VPSRLVQ         Z6, Z8, Z8
-	MOVQ            (DX), R8
-	MOVL            R8, SI
+	MOVQ            (SI), R8
+	MOVL            R8, DX
 	SHRQ            $0x20, R8
 	KMOVW           R8, K1
-	VMOVUPD         (CX)(SI*1), Z9
-	MOVQ            24(DX), R9
+	VMOVUPD         (CX)(DX*1), Z9
+	MOVQ            24(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VMOVUPD         (CX)(R9*1), Z11
 	VMOVDQA64       Z8, Z12
 	VPERMI2PD       Z11, Z10, Z12
-	MOVQ            32(DX), R9
+	MOVQ            32(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z13
@@ -5306,7 +5306,7 @@ pack_25:
 	VMULPD          Z14, Z12, Z12
 	VPSRLQ          $0x08, Z8, Z13
 	VPERMI2PD       Z11, Z10, Z13
-	MOVQ            40(DX), R9
+	MOVQ            40(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
@@ -5314,34 +5314,34 @@ pack_25:
 	VPERMI2PD       (CX)(R9*1), Z10, Z8
 	VMULPD          Z8, Z13, Z13
 	VADDPD          Z13, Z12, K1, Z9
-	VMOVUPD         Z9, (CX)(SI*1)
-	ADDQ            $0x00000030, DX
-	DECQ            DI
+	VMOVUPD         Z9, (CX)(DX*1)
+	ADDQ            $0x00000030, SI
+	DECQ            BX
 	JNZ             pack_25
-	CMPQ            DX, BX
+	CMPQ            SI, DI
 	JB              pack
 	JMP             pack_done
 
 pack_from_26:
-	CMPQ SI, $0x1b
+	CMPQ DX, $0x1b
 	JAE  pack_from_27
 
 pack_26:
-	VBROADCASTI64X4 8(DX), Z8
+	VBROADCASTI64X4 8(SI), Z8
 	VPSRLVQ         Z7, Z8, Z8
-	MOVQ            (DX), R8
-	MOVL            R8, SI
+	MOVQ            (SI), R8
+	MOVL            R8, DX
 	SHRQ            $0x20, R8
 	KMOVW           R8, K1
-	VMOVUPD         (CX)(SI*1), Z9
-	MOVQ            40(DX), R9
+	VMOVUPD         (CX)(DX*1), Z9
+	MOVQ            40(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VMOVUPD         (CX)(R9*1), Z11
 	VMOVDQA64       Z8, Z12
 	VPERMI2PD       Z11, Z10, Z12
-	MOVQ            48(DX), R9
+	MOVQ            48(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z13
@@ -5350,7 +5350,7 @@ pack_26:
 	VMULPD          Z14, Z12, Z12
 	VPSRLQ          $0x08, Z8, Z13
 	VPERMI2PD       Z11, Z10, Z13
-	MOVQ            56(DX), R9
+	MOVQ            56(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z14
@@ -5360,7 +5360,7 @@ pack_26:
 	VADDPD          Z13, Z12, Z12
 	VPSRLQ          $0x10, Z8, Z13
 	VPERMI2PD       Z11, Z10, Z13
-	MOVQ            64(DX), R9
+	MOVQ            64(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
@@ -5368,31 +5368,31 @@ pack_26:
 	VPERMI2PD       (CX)(R9*1), Z10, Z8
 	VMULPD          Z8, Z13, Z13
 	VADDPD          Z13, Z12, K1, Z9
-	VMOVUPD         Z9, (CX)(SI*1)
-	ADDQ            $0x00000048, DX
-	DECQ            DI
+	VMOVUPD         Z9, (CX)(DX*1)
+	ADDQ            $0x00000048, SI
+	DECQ            BX
 	JNZ             pack_26
-	CMPQ            DX, BX
+	CMPQ            SI, DI
 	JB              pack
 	JMP             pack_done
 
 pack_from_27:
 pack_27:
-	VBROADCASTI64X4 8(DX), Z8
+	VBROADCASTI64X4 8(SI), Z8
 	VPSRLVQ         Z7, Z8, Z8
-	MOVQ            (DX), R8
-	MOVL            R8, SI
+	MOVQ            (SI), R8
+	MOVL            R8, DX
 	SHRQ            $0x20, R8
 	KMOVW           R8, K1
-	VMOVUPD         (CX)(SI*1), Z9
-	MOVQ            40(DX), R9
+	VMOVUPD         (CX)(DX*1), Z9
+	MOVQ            40(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VMOVUPD         (CX)(R9*1), Z11
 	VMOVDQA64       Z8, Z12
 	VPERMI2PD       Z11, Z10, Z12
-	MOVQ            48(DX), R9
+	MOVQ            48(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z13
@@ -5401,7 +5401,7 @@ pack_27:
 	VMULPD          Z14, Z12, Z12
 	VPSRLQ          $0x08, Z8, Z13
 	VPERMI2PD       Z11, Z10, Z13
-	MOVQ            56(DX), R9
+	MOVQ            56(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z14
@@ -5411,7 +5411,7 @@ pack_27:
 	VADDPD          Z13, Z12, Z12
 	VPSRLQ          $0x10, Z8, Z13
 	VPERMI2PD       Z11, Z10, Z13
-	MOVQ            64(DX), R9
+	MOVQ            64(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z14
@@ -5421,7 +5421,7 @@ pack_27:
 	VADDPD          Z13, Z12, Z12
 	VPSRLQ          $0x18, Z8, Z13
 	VPERMI2PD       Z11, Z10, Z13
-	MOVQ            72(DX), R9
+	MOVQ            72(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
@@ -5429,39 +5429,39 @@ pack_27:
 	VPERMI2PD       (CX)(R9*1), Z10, Z8
 	VMULPD          Z8, Z13, Z13
 	VADDPD          Z13, Z12, K1, Z9
-	VMOVUPD         Z9, (CX)(SI*1)
-	ADDQ            $0x00000050, DX
-	DECQ            DI
+	VMOVUPD         Z9, (CX)(DX*1)
+	ADDQ            $0x00000050, SI
+	DECQ            BX
 	JNZ             pack_27
-	CMPQ            DX, BX
+	CMPQ            SI, DI
 	JB              pack
 	JMP             pack_done
 
 pack_from_28:
-	CMPQ SI, $0x2a
+	CMPQ DX, $0x2a
 	JAE  pack_from_42
-	CMPQ SI, $0x23
+	CMPQ DX, $0x23
 	JAE  pack_from_35
-	CMPQ SI, $0x1f
+	CMPQ DX, $0x1f
 	JAE  pack_from_31
-	CMPQ SI, $0x1d
+	CMPQ DX, $0x1d
 	JAE  pack_from_29
 
 pack_28:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VMOVUPD   (CX)(R9*1), Z11
 	VMOVDQA64 Z8, Z12
 	VPERMI2PD Z11, Z10, Z12
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z13
@@ -5470,7 +5470,7 @@ pack_28:
 	VMULPD    Z14, Z12, Z12
 	VPSRLQ    $0x08, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z14
@@ -5480,7 +5480,7 @@ pack_28:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x10, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z14
@@ -5490,7 +5490,7 @@ pack_28:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x18, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z14
@@ -5500,7 +5500,7 @@ pack_28:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x20, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      112(DX), R9
+	MOVQ      112(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -5508,33 +5508,33 @@ pack_28:
 	VPERMI2PD (CX)(R9*1), Z10, Z8
 	VMULPD    Z8, Z13, Z13
 	VADDPD    Z13, Z12, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x00000078, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x00000078, SI
+	DECQ      BX
 	JNZ       pack_28
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_29:
-	CMPQ SI, $0x1e
+	CMPQ DX, $0x1e
 	JAE  pack_from_30
 
 pack_29:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VMOVUPD   (CX)(R9*1), Z11
 	VMOVDQA64 Z8, Z12
 	VPERMI2PD Z11, Z10, Z12
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z13
@@ -5543,7 +5543,7 @@ pack_29:
 	VMULPD    Z14, Z12, Z12
 	VPSRLQ    $0x08, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z14
@@ -5553,7 +5553,7 @@ pack_29:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x10, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z14
@@ -5563,7 +5563,7 @@ pack_29:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x18, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z14
@@ -5573,7 +5573,7 @@ pack_29:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x20, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      112(DX), R9
+	MOVQ      112(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z14
@@ -5583,7 +5583,7 @@ pack_29:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x28, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      120(DX), R9
+	MOVQ      120(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -5591,30 +5591,30 @@ pack_29:
 	VPERMI2PD (CX)(R9*1), Z10, Z8
 	VMULPD    Z8, Z13, Z13
 	VADDPD    Z13, Z12, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x00000080, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x00000080, SI
+	DECQ      BX
 	JNZ       pack_29
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_30:
 pack_30:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VMOVUPD   (CX)(R9*1), Z11
 	VMOVDQA64 Z8, Z12
 	VPERMI2PD Z11, Z10, Z12
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z13
@@ -5623,7 +5623,7 @@ pack_30:
 	VMULPD    Z14, Z12, Z12
 	VPSRLQ    $0x08, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z14
@@ -5633,7 +5633,7 @@ pack_30:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x10, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z14
@@ -5643,7 +5643,7 @@ pack_30:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x18, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z14
@@ -5653,7 +5653,7 @@ pack_30:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x20, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      112(DX), R9
+	MOVQ      112(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z14
@@ -5663,7 +5663,7 @@ pack_30:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x28, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      120(DX), R9
+	MOVQ      120(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z14
@@ -5673,7 +5673,7 @@ pack_30:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x30, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      128(DX), R9
+	MOVQ      128(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -5681,35 +5681,35 @@ pack_30:
 	VPERMI2PD (CX)(R9*1), Z10, Z8
 	VMULPD    Z8, Z13, Z13
 	VADDPD    Z13, Z12, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x00000088, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x00000088, SI
+	DECQ      BX
 	JNZ       pack_30
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_31:
-	CMPQ SI, $0x21
+	CMPQ DX, $0x21
 	JAE  pack_from_33
-	CMPQ SI, $0x20
+	CMPQ DX, $0x20
 	JAE  pack_from_32
 
 pack_31:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VMOVUPD   (CX)(R9*1), Z11
 	VMOVDQA64 Z8, Z12
 	VPERMI2PD Z11, Z10, Z12
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z13
@@ -5718,7 +5718,7 @@ pack_31:
 	VMULPD    Z14, Z12, Z12
 	VPSRLQ    $0x08, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z14
@@ -5728,7 +5728,7 @@ pack_31:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x10, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z14
@@ -5738,7 +5738,7 @@ pack_31:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x18, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z14
@@ -5748,7 +5748,7 @@ pack_31:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x20, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      112(DX), R9
+	MOVQ      112(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z14
@@ -5758,7 +5758,7 @@ pack_31:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x28, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      120(DX), R9
+	MOVQ      120(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z14
@@ -5768,7 +5768,7 @@ pack_31:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x30, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      128(DX), R9
+	MOVQ      128(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z14
@@ -5778,7 +5778,7 @@ pack_31:
 	VADDPD    Z13, Z12, Z12
 	VPSRLQ    $0x38, Z8, Z13
 	VPERMI2PD Z11, Z10, Z13
-	MOVQ      136(DX), R9
+	MOVQ      136(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -5786,62 +5786,62 @@ pack_31:
 	VPERMI2PD (CX)(R9*1), Z10, Z8
 	VMULPD    Z8, Z13, Z13
 	VADDPD    Z13, Z12, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x00000090, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x00000090, SI
+	DECQ      BX
 	JNZ       pack_31
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_32:
 pack_32:
-	VPBROADCASTQ 8(DX), Z8
+	VPBROADCASTQ 8(SI), Z8
 	VPSRLVQ      Z1, Z8, Z8
-	MOVQ         (DX), R8
-	MOVL         R8, SI
+	MOVQ         (SI), R8
+	MOVL         R8, DX
 	SHRQ         $0x20, R8
 	KMOVW        R8, K1
-	VMOVUPD      (CX)(SI*1), Z9
-	MOVQ         16(DX), R9
+	VMOVUPD      (CX)(DX*1), Z9
+	MOVQ         16(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMOVDQA64    Z8, Z10
 	VPERMPD      (CX)(R8*1), Z10, Z10
 	VMOVUPD      (CX)(R9*1), Z11
-	MOVQ         24(DX), R9
+	MOVQ         24(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VPSRLQ       $0x04, Z8, Z8
 	VPERMI2PD    (CX)(R8*1), Z11, Z8
 	VMULPD       Z8, Z10, K1, Z9
-	VMOVUPD      Z9, (CX)(SI*1)
-	ADDQ         $0x00000020, DX
-	DECQ         DI
+	VMOVUPD      Z9, (CX)(DX*1)
+	ADDQ         $0x00000020, SI
+	DECQ         BX
 	JNZ          pack_32
-	CMPQ         DX, BX
+	CMPQ         SI, DI
 	JB           pack
 	JMP          pack_done
 
 pack_from_33:
-	CMPQ SI, $0x22
+	CMPQ DX, $0x22
 	JAE  pack_from_34
 
 pack_33:
-	VBROADCASTI32X4 8(DX), Z8
+	VBROADCASTI32X4 8(SI), Z8
 	VPSRLVQ         Z6, Z8, Z8
-	MOVQ            (DX), R8
-	MOVL            R8, SI
+	MOVQ            (SI), R8
+	MOVL            R8, DX
 	SHRQ            $0x20, R8
 	KMOVW           R8, K1
-	VMOVUPD         (CX)(SI*1), Z9
-	MOVQ            24(DX), R9
+	VMOVUPD         (CX)(DX*1), Z9
+	MOVQ            24(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVDQA64       Z8, Z10
 	VPERMPD         (CX)(R8*1), Z10, Z10
 	VMOVUPD         (CX)(R9*1), Z11
-	MOVQ            32(DX), R9
+	MOVQ            32(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VPSRLQ          $0x04, Z8, Z12
@@ -5849,7 +5849,7 @@ pack_33:
 	VMULPD          Z12, Z10, Z10
 	VPSRLQ          $0x08, Z8, Z11
 	VPERMPD         (CX)(R9*1), Z11, Z11
-	MOVQ            40(DX), R9
+	MOVQ            40(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z12
@@ -5857,30 +5857,30 @@ pack_33:
 	VPERMI2PD       (CX)(R9*1), Z12, Z8
 	VMULPD          Z8, Z11, Z11
 	VADDPD          Z11, Z10, K1, Z9
-	VMOVUPD         Z9, (CX)(SI*1)
-	ADDQ            $0x00000030, DX
-	DECQ            DI
+	VMOVUPD         Z9, (CX)(DX*1)
+	ADDQ            $0x00000030, SI
+	DECQ            BX
 	JNZ             pack_33
-	CMPQ            DX, BX
+	CMPQ            SI, DI
 	JB              pack
 	JMP             pack_done
 
 pack_from_34:
 pack_34:
-	VBROADCASTI64X4 8(DX), Z8
+	VBROADCASTI64X4 8(SI), Z8
 	VPSRLVQ         Z7, Z8, Z8
-	MOVQ            (DX), R8
-	MOVL            R8, SI
+	MOVQ            (SI), R8
+	MOVL            R8, DX
 	SHRQ            $0x20, R8
 	KMOVW           R8, K1
-	VMOVUPD         (CX)(SI*1), Z9
-	MOVQ            40(DX), R9
+	VMOVUPD         (CX)(DX*1), Z9
+	MOVQ            40(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVDQA64       Z8, Z10
 	VPERMPD         (CX)(R8*1), Z10, Z10
 	VMOVUPD         (CX)(R9*1), Z11
-	MOVQ            48(DX), R9
+	MOVQ            48(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VPSRLQ          $0x04, Z8, Z12
@@ -5888,7 +5888,7 @@ pack_34:
 	VMULPD          Z12, Z10, Z10
 	VPSRLQ          $0x08, Z8, Z11
 	VPERMPD         (CX)(R9*1), Z11, Z11
-	MOVQ            56(DX), R9
+	MOVQ            56(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z12
@@ -5896,48 +5896,48 @@ pack_34:
 	VPERMI2PD       (CX)(R9*1), Z12, Z13
 	VMULPD          Z13, Z11, Z11
 	VADDPD          Z11, Z10, Z10
-	MOVQ            64(DX), R9
+	MOVQ            64(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VPSRLQ          $0x10, Z8, Z11
 	VPERMPD         (CX)(R8*1), Z11, Z11
 	VMOVUPD         (CX)(R9*1), Z12
-	MOVQ            72(DX), R9
+	MOVQ            72(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VPSRLQ          $0x14, Z8, Z8
 	VPERMI2PD       (CX)(R8*1), Z12, Z8
 	VMULPD          Z8, Z11, Z11
 	VADDPD          Z11, Z10, K1, Z9
-	VMOVUPD         Z9, (CX)(SI*1)
-	ADDQ            $0x00000050, DX
-	DECQ            DI
+	VMOVUPD         Z9, (CX)(DX*1)
+	ADDQ            $0x00000050, SI
+	DECQ            BX
 	JNZ             pack_34
-	CMPQ            DX, BX
+	CMPQ            SI, DI
 	JB              pack
 	JMP             pack_done
 
 pack_from_35:
-	CMPQ SI, $0x26
+	CMPQ DX, $0x26
 	JAE  pack_from_38
-	CMPQ SI, $0x24
+	CMPQ DX, $0x24
 	JAE  pack_from_36
 
 pack_35:
-	VBROADCASTI64X4 8(DX), Z8
+	VBROADCASTI64X4 8(SI), Z8
 	VPSRLVQ         Z7, Z8, Z8
-	MOVQ            (DX), R8
-	MOVL            R8, SI
+	MOVQ            (SI), R8
+	MOVL            R8, DX
 	SHRQ            $0x20, R8
 	KMOVW           R8, K1
-	VMOVUPD         (CX)(SI*1), Z9
-	MOVQ            40(DX), R9
+	VMOVUPD         (CX)(DX*1), Z9
+	MOVQ            40(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVDQA64       Z8, Z10
 	VPERMPD         (CX)(R8*1), Z10, Z10
 	VMOVUPD         (CX)(R9*1), Z11
-	MOVQ            48(DX), R9
+	MOVQ            48(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VPSRLQ          $0x04, Z8, Z12
@@ -5945,7 +5945,7 @@ pack_35:
 	VMULPD          Z12, Z10, Z10
 	VPSRLQ          $0x08, Z8, Z11
 	VPERMPD         (CX)(R9*1), Z11, Z11
-	MOVQ            56(DX), R9
+	MOVQ            56(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z12
@@ -5953,13 +5953,13 @@ pack_35:
 	VPERMI2PD       (CX)(R9*1), Z12, Z13
 	VMULPD          Z13, Z11, Z11
 	VADDPD          Z11, Z10, Z10
-	MOVQ            64(DX), R9
+	MOVQ            64(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VPSRLQ          $0x10, Z8, Z11
 	VPERMPD         (CX)(R8*1), Z11, Z11
 	VMOVUPD         (CX)(R9*1), Z12
-	MOVQ            72(DX), R9
+	MOVQ            72(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VPSRLQ          $0x14, Z8, Z13
@@ -5968,7 +5968,7 @@ pack_35:
 	VADDPD          Z11, Z10, Z10
 	VPSRLQ          $0x18, Z8, Z11
 	VPERMPD         (CX)(R9*1), Z11, Z11
-	MOVQ            80(DX), R9
+	MOVQ            80(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z12
@@ -5976,32 +5976,32 @@ pack_35:
 	VPERMI2PD       (CX)(R9*1), Z12, Z8
 	VMULPD          Z8, Z11, Z11
 	VADDPD          Z11, Z10, K1, Z9
-	VMOVUPD         Z9, (CX)(SI*1)
-	ADDQ            $0x00000058, DX
-	DECQ            DI
+	VMOVUPD         Z9, (CX)(DX*1)
+	ADDQ            $0x00000058, SI
+	DECQ            BX
 	JNZ             pack_35
-	CMPQ            DX, BX
+	CMPQ            SI, DI
 	JB              pack
 	JMP             pack_done
 
 pack_from_36:
-	CMPQ SI, $0x25
+	CMPQ DX, $0x25
 	JAE  pack_from_37
 
 pack_36:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVDQA64 Z8, Z10
 	VPERMPD   (CX)(R8*1), Z10, Z10
 	VMOVUPD   (CX)(R9*1), Z11
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x04, Z8, Z12
@@ -6009,7 +6009,7 @@ pack_36:
 	VMULPD    Z12, Z10, Z10
 	VPSRLQ    $0x08, Z8, Z11
 	VPERMPD   (CX)(R9*1), Z11, Z11
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z12
@@ -6017,13 +6017,13 @@ pack_36:
 	VPERMI2PD (CX)(R9*1), Z12, Z13
 	VMULPD    Z13, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x10, Z8, Z11
 	VPERMPD   (CX)(R8*1), Z11, Z11
 	VMOVUPD   (CX)(R9*1), Z12
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x14, Z8, Z13
@@ -6032,7 +6032,7 @@ pack_36:
 	VADDPD    Z11, Z10, Z10
 	VPSRLQ    $0x18, Z8, Z11
 	VPERMPD   (CX)(R9*1), Z11, Z11
-	MOVQ      112(DX), R9
+	MOVQ      112(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z12
@@ -6040,42 +6040,42 @@ pack_36:
 	VPERMI2PD (CX)(R9*1), Z12, Z13
 	VMULPD    Z13, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      120(DX), R9
+	MOVQ      120(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x20, Z8, Z11
 	VPERMPD   (CX)(R8*1), Z11, Z11
 	VMOVUPD   (CX)(R9*1), Z12
-	MOVQ      128(DX), R9
+	MOVQ      128(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x24, Z8, Z8
 	VPERMI2PD (CX)(R8*1), Z12, Z8
 	VMULPD    Z8, Z11, Z11
 	VADDPD    Z11, Z10, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x00000088, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x00000088, SI
+	DECQ      BX
 	JNZ       pack_36
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_37:
 pack_37:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVDQA64 Z8, Z10
 	VPERMPD   (CX)(R8*1), Z10, Z10
 	VMOVUPD   (CX)(R9*1), Z11
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x04, Z8, Z12
@@ -6083,7 +6083,7 @@ pack_37:
 	VMULPD    Z12, Z10, Z10
 	VPSRLQ    $0x08, Z8, Z11
 	VPERMPD   (CX)(R9*1), Z11, Z11
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z12
@@ -6091,13 +6091,13 @@ pack_37:
 	VPERMI2PD (CX)(R9*1), Z12, Z13
 	VMULPD    Z13, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x10, Z8, Z11
 	VPERMPD   (CX)(R8*1), Z11, Z11
 	VMOVUPD   (CX)(R9*1), Z12
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x14, Z8, Z13
@@ -6106,7 +6106,7 @@ pack_37:
 	VADDPD    Z11, Z10, Z10
 	VPSRLQ    $0x18, Z8, Z11
 	VPERMPD   (CX)(R9*1), Z11, Z11
-	MOVQ      112(DX), R9
+	MOVQ      112(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z12
@@ -6114,13 +6114,13 @@ pack_37:
 	VPERMI2PD (CX)(R9*1), Z12, Z13
 	VMULPD    Z13, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      120(DX), R9
+	MOVQ      120(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x20, Z8, Z11
 	VPERMPD   (CX)(R8*1), Z11, Z11
 	VMOVUPD   (CX)(R9*1), Z12
-	MOVQ      128(DX), R9
+	MOVQ      128(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x24, Z8, Z13
@@ -6129,7 +6129,7 @@ pack_37:
 	VADDPD    Z11, Z10, Z10
 	VPSRLQ    $0x28, Z8, Z11
 	VPERMPD   (CX)(R9*1), Z11, Z11
-	MOVQ      136(DX), R9
+	MOVQ      136(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z12
@@ -6137,34 +6137,34 @@ pack_37:
 	VPERMI2PD (CX)(R9*1), Z12, Z8
 	VMULPD    Z8, Z11, Z11
 	VADDPD    Z11, Z10, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x00000090, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x00000090, SI
+	DECQ      BX
 	JNZ       pack_37
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_38:
-	CMPQ SI, $0x28
+	CMPQ DX, $0x28
 	JAE  pack_from_40
-	CMPQ SI, $0x27
+	CMPQ DX, $0x27
 	JAE  pack_from_39
 
 pack_38:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVDQA64 Z8, Z10
 	VPERMPD   (CX)(R8*1), Z10, Z10
 	VMOVUPD   (CX)(R9*1), Z11
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x04, Z8, Z12
@@ -6172,7 +6172,7 @@ pack_38:
 	VMULPD    Z12, Z10, Z10
 	VPSRLQ    $0x08, Z8, Z11
 	VPERMPD   (CX)(R9*1), Z11, Z11
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z12
@@ -6180,13 +6180,13 @@ pack_38:
 	VPERMI2PD (CX)(R9*1), Z12, Z13
 	VMULPD    Z13, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x10, Z8, Z11
 	VPERMPD   (CX)(R8*1), Z11, Z11
 	VMOVUPD   (CX)(R9*1), Z12
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x14, Z8, Z13
@@ -6195,7 +6195,7 @@ pack_38:
 	VADDPD    Z11, Z10, Z10
 	VPSRLQ    $0x18, Z8, Z11
 	VPERMPD   (CX)(R9*1), Z11, Z11
-	MOVQ      112(DX), R9
+	MOVQ      112(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z12
@@ -6203,13 +6203,13 @@ pack_38:
 	VPERMI2PD (CX)(R9*1), Z12, Z13
 	VMULPD    Z13, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      120(DX), R9
+	MOVQ      120(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x20, Z8, Z11
 	VPERMPD   (CX)(R8*1), Z11, Z11
 	VMOVUPD   (CX)(R9*1), Z12
-	MOVQ      128(DX), R9
+	MOVQ      128(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x24, Z8, Z13
@@ -6218,7 +6218,7 @@ pack_38:
 	VADDPD    Z11, Z10, Z10
 	VPSRLQ    $0x28, Z8, Z11
 	VPERMPD   (CX)(R9*1), Z11, Z11
-	MOVQ      136(DX), R9
+	MOVQ      136(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z12
@@ -6226,42 +6226,42 @@ pack_38:
 	VPERMI2PD (CX)(R9*1), Z12, Z13
 	VMULPD    Z13, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      144(DX), R9
+	MOVQ      144(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x30, Z8, Z11
 	VPERMPD   (CX)(R8*1), Z11, Z11
 	VMOVUPD   (CX)(R9*1), Z12
-	MOVQ      152(DX), R9
+	MOVQ      152(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x34, Z8, Z8
 	VPERMI2PD (CX)(R8*1), Z12, Z8
 	VMULPD    Z8, Z11, Z11
 	VADDPD    Z11, Z10, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x000000a0, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x000000a0, SI
+	DECQ      BX
 	JNZ       pack_38
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_39:
 pack_39:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVDQA64 Z8, Z10
 	VPERMPD   (CX)(R8*1), Z10, Z10
 	VMOVUPD   (CX)(R9*1), Z11
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x04, Z8, Z12
@@ -6269,7 +6269,7 @@ pack_39:
 	VMULPD    Z12, Z10, Z10
 	VPSRLQ    $0x08, Z8, Z11
 	VPERMPD   (CX)(R9*1), Z11, Z11
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z12
@@ -6277,13 +6277,13 @@ pack_39:
 	VPERMI2PD (CX)(R9*1), Z12, Z13
 	VMULPD    Z13, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x10, Z8, Z11
 	VPERMPD   (CX)(R8*1), Z11, Z11
 	VMOVUPD   (CX)(R9*1), Z12
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x14, Z8, Z13
@@ -6292,7 +6292,7 @@ pack_39:
 	VADDPD    Z11, Z10, Z10
 	VPSRLQ    $0x18, Z8, Z11
 	VPERMPD   (CX)(R9*1), Z11, Z11
-	MOVQ      112(DX), R9
+	MOVQ      112(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z12
@@ -6300,13 +6300,13 @@ pack_39:
 	VPERMI2PD (CX)(R9*1), Z12, Z13
 	VMULPD    Z13, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      120(DX), R9
+	MOVQ      120(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x20, Z8, Z11
 	VPERMPD   (CX)(R8*1), Z11, Z11
 	VMOVUPD   (CX)(R9*1), Z12
-	MOVQ      128(DX), R9
+	MOVQ      128(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x24, Z8, Z13
@@ -6315,7 +6315,7 @@ pack_39:
 	VADDPD    Z11, Z10, Z10
 	VPSRLQ    $0x28, Z8, Z11
 	VPERMPD   (CX)(R9*1), Z11, Z11
-	MOVQ      136(DX), R9
+	MOVQ      136(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z12
@@ -6323,13 +6323,13 @@ pack_39:
 	VPERMI2PD (CX)(R9*1), Z12, Z13
 	VMULPD    Z13, Z11, Z11
 	VADDPD    Z11, Z10, Z10
-	MOVQ      144(DX), R9
+	MOVQ      144(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x30, Z8, Z11
 	VPERMPD   (CX)(R8*1), Z11, Z11
 	VMOVUPD   (CX)(R9*1), Z12
-	MOVQ      152(DX), R9
+	MOVQ      152(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VPSRLQ    $0x34, Z8, Z13
@@ -6338,7 +6338,7 @@ pack_39:
 	VADDPD    Z11, Z10, Z10
 	VPSRLQ    $0x38, Z8, Z11
 	VPERMPD   (CX)(R9*1), Z11, Z11
-	MOVQ      160(DX), R9
+	MOVQ      160(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z12
@@ -6346,76 +6346,76 @@ pack_39:
 	VPERMI2PD (CX)(R9*1), Z12, Z8
 	VMULPD    Z8, Z11, Z11
 	VADDPD    Z11, Z10, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x000000a8, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x000000a8, SI
+	DECQ      BX
 	JNZ       pack_39
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_40:
-	CMPQ SI, $0x29
+	CMPQ DX, $0x29
 	JAE  pack_from_41
 
 pack_40:
-	VPBROADCASTQ 8(DX), Z8
+	VPBROADCASTQ 8(SI), Z8
 	VPSRLVQ      Z1, Z8, Z8
-	MOVQ         (DX), R8
-	MOVL         R8, SI
+	MOVQ         (SI), R8
+	MOVL         R8, DX
 	SHRQ         $0x20, R8
 	KMOVW        R8, K1
-	VMOVUPD      (CX)(SI*1), Z9
-	MOVQ         16(DX), R9
+	VMOVUPD      (CX)(DX*1), Z9
+	MOVQ         16(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMOVUPD      (CX)(R8*1), Z10
 	VMOVDQA64    Z8, Z11
 	VPERMI2PD    (CX)(R9*1), Z10, Z11
-	MOVQ         24(DX), R9
+	MOVQ         24(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMOVUPD      (CX)(R8*1), Z10
 	VPSRLQ       $0x04, Z8, Z8
 	VPERMI2PD    (CX)(R9*1), Z10, Z8
 	VMULPD       Z8, Z11, K1, Z9
-	VMOVUPD      Z9, (CX)(SI*1)
-	ADDQ         $0x00000020, DX
-	DECQ         DI
+	VMOVUPD      Z9, (CX)(DX*1)
+	ADDQ         $0x00000020, SI
+	DECQ         BX
 	JNZ          pack_40
-	CMPQ         DX, BX
+	CMPQ         SI, DI
 	JB           pack
 	JMP          pack_done
 
 pack_from_41:
 pack_41:
-	VBROADCASTI32X4 8(DX), Z8
+	VBROADCASTI32X4 8(SI), Z8
 	VPSRLVQ         Z6, Z8, Z8
-	MOVQ            (DX), R8
-	MOVL            R8, SI
+	MOVQ            (SI), R8
+	MOVL            R8, DX
 	SHRQ            $0x20, R8
 	KMOVW           R8, K1
-	VMOVUPD         (CX)(SI*1), Z9
-	MOVQ            24(DX), R9
+	VMOVUPD         (CX)(DX*1), Z9
+	MOVQ            24(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VMOVDQA64       Z8, Z11
 	VPERMI2PD       (CX)(R9*1), Z10, Z11
-	MOVQ            32(DX), R9
+	MOVQ            32(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VPSRLQ          $0x04, Z8, Z12
 	VPERMI2PD       (CX)(R9*1), Z10, Z12
 	VMULPD          Z12, Z11, Z11
-	MOVQ            40(DX), R9
+	MOVQ            40(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VPSRLQ          $0x08, Z8, Z12
 	VPERMI2PD       (CX)(R9*1), Z10, Z12
-	MOVQ            48(DX), R9
+	MOVQ            48(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
@@ -6423,50 +6423,50 @@ pack_41:
 	VPERMI2PD       (CX)(R9*1), Z10, Z8
 	VMULPD          Z8, Z12, Z12
 	VADDPD          Z12, Z11, K1, Z9
-	VMOVUPD         Z9, (CX)(SI*1)
-	ADDQ            $0x00000038, DX
-	DECQ            DI
+	VMOVUPD         Z9, (CX)(DX*1)
+	ADDQ            $0x00000038, SI
+	DECQ            BX
 	JNZ             pack_41
-	CMPQ            DX, BX
+	CMPQ            SI, DI
 	JB              pack
 	JMP             pack_done
 
 pack_from_42:
-	CMPQ SI, $0x31
+	CMPQ DX, $0x31
 	JAE  pack_from_49
-	CMPQ SI, $0x2d
+	CMPQ DX, $0x2d
 	JAE  pack_from_45
-	CMPQ SI, $0x2b
+	CMPQ DX, $0x2b
 	JAE  pack_from_43
 
 pack_42:
-	VBROADCASTI64X4 8(DX), Z8
+	VBROADCASTI64X4 8(SI), Z8
 	VPSRLVQ         Z7, Z8, Z8
-	MOVQ            (DX), R8
-	MOVL            R8, SI
+	MOVQ            (SI), R8
+	MOVL            R8, DX
 	SHRQ            $0x20, R8
 	KMOVW           R8, K1
-	VMOVUPD         (CX)(SI*1), Z9
-	MOVQ            40(DX), R9
+	VMOVUPD         (CX)(DX*1), Z9
+	MOVQ            40(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VMOVDQA64       Z8, Z11
 	VPERMI2PD       (CX)(R9*1), Z10, Z11
-	MOVQ            48(DX), R9
+	MOVQ            48(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VPSRLQ          $0x04, Z8, Z12
 	VPERMI2PD       (CX)(R9*1), Z10, Z12
 	VMULPD          Z12, Z11, Z11
-	MOVQ            56(DX), R9
+	MOVQ            56(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VPSRLQ          $0x08, Z8, Z12
 	VPERMI2PD       (CX)(R9*1), Z10, Z12
-	MOVQ            64(DX), R9
+	MOVQ            64(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
@@ -6474,13 +6474,13 @@ pack_42:
 	VPERMI2PD       (CX)(R9*1), Z10, Z13
 	VMULPD          Z13, Z12, Z12
 	VADDPD          Z12, Z11, Z11
-	MOVQ            72(DX), R9
+	MOVQ            72(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VPSRLQ          $0x10, Z8, Z12
 	VPERMI2PD       (CX)(R9*1), Z10, Z12
-	MOVQ            80(DX), R9
+	MOVQ            80(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
@@ -6488,46 +6488,46 @@ pack_42:
 	VPERMI2PD       (CX)(R9*1), Z10, Z8
 	VMULPD          Z8, Z12, Z12
 	VADDPD          Z12, Z11, K1, Z9
-	VMOVUPD         Z9, (CX)(SI*1)
-	ADDQ            $0x00000058, DX
-	DECQ            DI
+	VMOVUPD         Z9, (CX)(DX*1)
+	ADDQ            $0x00000058, SI
+	DECQ            BX
 	JNZ             pack_42
-	CMPQ            DX, BX
+	CMPQ            SI, DI
 	JB              pack
 	JMP             pack_done
 
 pack_from_43:
-	CMPQ SI, $0x2c
+	CMPQ DX, $0x2c
 	JAE  pack_from_44
 
 pack_43:
-	VBROADCASTI64X4 8(DX), Z8
+	VBROADCASTI64X4 8(SI), Z8
 	VPSRLVQ         Z7, Z8, Z8
-	MOVQ            (DX), R8
-	MOVL            R8, SI
+	MOVQ            (SI), R8
+	MOVL            R8, DX
 	SHRQ            $0x20, R8
 	KMOVW           R8, K1
-	VMOVUPD         (CX)(SI*1), Z9
-	MOVQ            40(DX), R9
+	VMOVUPD         (CX)(DX*1), Z9
+	MOVQ            40(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VMOVDQA64       Z8, Z11
 	VPERMI2PD       (CX)(R9*1), Z10, Z11
-	MOVQ            48(DX), R9
+	MOVQ            48(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VPSRLQ          $0x04, Z8, Z12
 	VPERMI2PD       (CX)(R9*1), Z10, Z12
 	VMULPD          Z12, Z11, Z11
-	MOVQ            56(DX), R9
+	MOVQ            56(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VPSRLQ          $0x08, Z8, Z12
 	VPERMI2PD       (CX)(R9*1), Z10, Z12
-	MOVQ            64(DX), R9
+	MOVQ            64(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
@@ -6535,13 +6535,13 @@ pack_43:
 	VPERMI2PD       (CX)(R9*1), Z10, Z13
 	VMULPD          Z13, Z12, Z12
 	VADDPD          Z12, Z11, Z11
-	MOVQ            72(DX), R9
+	MOVQ            72(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VPSRLQ          $0x10, Z8, Z12
 	VPERMI2PD       (CX)(R9*1), Z10, Z12
-	MOVQ            80(DX), R9
+	MOVQ            80(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
@@ -6549,13 +6549,13 @@ pack_43:
 	VPERMI2PD       (CX)(R9*1), Z10, Z13
 	VMULPD          Z13, Z12, Z12
 	VADDPD          Z12, Z11, Z11
-	MOVQ            88(DX), R9
+	MOVQ            88(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VPSRLQ          $0x18, Z8, Z12
 	VPERMI2PD       (CX)(R9*1), Z10, Z12
-	MOVQ            96(DX), R9
+	MOVQ            96(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
@@ -6563,42 +6563,42 @@ pack_43:
 	VPERMI2PD       (CX)(R9*1), Z10, Z8
 	VMULPD          Z8, Z12, Z12
 	VADDPD          Z12, Z11, K1, Z9
-	VMOVUPD         Z9, (CX)(SI*1)
-	ADDQ            $0x00000068, DX
-	DECQ            DI
+	VMOVUPD         Z9, (CX)(DX*1)
+	ADDQ            $0x00000068, SI
+	DECQ            BX
 	JNZ             pack_43
-	CMPQ            DX, BX
+	CMPQ            SI, DI
 	JB              pack
 	JMP             pack_done
 
 pack_from_44:
 pack_44:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VMOVDQA64 Z8, Z11
 	VPERMI2PD (CX)(R9*1), Z10, Z11
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x04, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
 	VMULPD    Z12, Z11, Z11
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x08, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6606,13 +6606,13 @@ pack_44:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VADDPD    Z12, Z11, Z11
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x10, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      112(DX), R9
+	MOVQ      112(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6620,13 +6620,13 @@ pack_44:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VADDPD    Z12, Z11, Z11
-	MOVQ      120(DX), R9
+	MOVQ      120(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x18, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      128(DX), R9
+	MOVQ      128(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6634,13 +6634,13 @@ pack_44:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VADDPD    Z12, Z11, Z11
-	MOVQ      136(DX), R9
+	MOVQ      136(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x20, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      144(DX), R9
+	MOVQ      144(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6648,47 +6648,47 @@ pack_44:
 	VPERMI2PD (CX)(R9*1), Z10, Z8
 	VMULPD    Z8, Z12, Z12
 	VADDPD    Z12, Z11, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x00000098, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x00000098, SI
+	DECQ      BX
 	JNZ       pack_44
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_45:
-	CMPQ SI, $0x2f
+	CMPQ DX, $0x2f
 	JAE  pack_from_47
-	CMPQ SI, $0x2e
+	CMPQ DX, $0x2e
 	JAE  pack_from_46
 
 pack_45:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VMOVDQA64 Z8, Z11
 	VPERMI2PD (CX)(R9*1), Z10, Z11
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x04, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
 	VMULPD    Z12, Z11, Z11
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x08, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6696,13 +6696,13 @@ pack_45:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VADDPD    Z12, Z11, Z11
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x10, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      112(DX), R9
+	MOVQ      112(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6710,13 +6710,13 @@ pack_45:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VADDPD    Z12, Z11, Z11
-	MOVQ      120(DX), R9
+	MOVQ      120(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x18, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      128(DX), R9
+	MOVQ      128(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6724,13 +6724,13 @@ pack_45:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VADDPD    Z12, Z11, Z11
-	MOVQ      136(DX), R9
+	MOVQ      136(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x20, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      144(DX), R9
+	MOVQ      144(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6738,13 +6738,13 @@ pack_45:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VADDPD    Z12, Z11, Z11
-	MOVQ      152(DX), R9
+	MOVQ      152(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x28, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      160(DX), R9
+	MOVQ      160(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6752,42 +6752,42 @@ pack_45:
 	VPERMI2PD (CX)(R9*1), Z10, Z8
 	VMULPD    Z8, Z12, Z12
 	VADDPD    Z12, Z11, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x000000a8, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x000000a8, SI
+	DECQ      BX
 	JNZ       pack_45
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_46:
 pack_46:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VMOVDQA64 Z8, Z11
 	VPERMI2PD (CX)(R9*1), Z10, Z11
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x04, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
 	VMULPD    Z12, Z11, Z11
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x08, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6795,13 +6795,13 @@ pack_46:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VADDPD    Z12, Z11, Z11
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x10, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      112(DX), R9
+	MOVQ      112(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6809,13 +6809,13 @@ pack_46:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VADDPD    Z12, Z11, Z11
-	MOVQ      120(DX), R9
+	MOVQ      120(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x18, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      128(DX), R9
+	MOVQ      128(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6823,13 +6823,13 @@ pack_46:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VADDPD    Z12, Z11, Z11
-	MOVQ      136(DX), R9
+	MOVQ      136(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x20, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      144(DX), R9
+	MOVQ      144(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6837,13 +6837,13 @@ pack_46:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VADDPD    Z12, Z11, Z11
-	MOVQ      152(DX), R9
+	MOVQ      152(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x28, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      160(DX), R9
+	MOVQ      160(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6851,13 +6851,13 @@ pack_46:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VADDPD    Z12, Z11, Z11
-	MOVQ      168(DX), R9
+	MOVQ      168(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x30, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      176(DX), R9
+	MOVQ      176(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6865,45 +6865,45 @@ pack_46:
 	VPERMI2PD (CX)(R9*1), Z10, Z8
 	VMULPD    Z8, Z12, Z12
 	VADDPD    Z12, Z11, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x000000b8, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x000000b8, SI
+	DECQ      BX
 	JNZ       pack_46
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_47:
-	CMPQ SI, $0x30
+	CMPQ DX, $0x30
 	JAE  pack_from_48
 
 pack_47:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VMOVDQA64 Z8, Z11
 	VPERMI2PD (CX)(R9*1), Z10, Z11
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x04, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
 	VMULPD    Z12, Z11, Z11
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x08, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6911,13 +6911,13 @@ pack_47:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VADDPD    Z12, Z11, Z11
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x10, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      112(DX), R9
+	MOVQ      112(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6925,13 +6925,13 @@ pack_47:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VADDPD    Z12, Z11, Z11
-	MOVQ      120(DX), R9
+	MOVQ      120(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x18, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      128(DX), R9
+	MOVQ      128(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6939,13 +6939,13 @@ pack_47:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VADDPD    Z12, Z11, Z11
-	MOVQ      136(DX), R9
+	MOVQ      136(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x20, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      144(DX), R9
+	MOVQ      144(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6953,13 +6953,13 @@ pack_47:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VADDPD    Z12, Z11, Z11
-	MOVQ      152(DX), R9
+	MOVQ      152(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x28, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      160(DX), R9
+	MOVQ      160(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6967,13 +6967,13 @@ pack_47:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VADDPD    Z12, Z11, Z11
-	MOVQ      168(DX), R9
+	MOVQ      168(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x30, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      176(DX), R9
+	MOVQ      176(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6981,13 +6981,13 @@ pack_47:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VADDPD    Z12, Z11, Z11
-	MOVQ      184(DX), R9
+	MOVQ      184(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x38, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      192(DX), R9
+	MOVQ      192(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -6995,78 +6995,78 @@ pack_47:
 	VPERMI2PD (CX)(R9*1), Z10, Z8
 	VMULPD    Z8, Z12, Z12
 	VADDPD    Z12, Z11, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x000000c8, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x000000c8, SI
+	DECQ      BX
 	JNZ       pack_47
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_48:
 pack_48:
-	VPBROADCASTQ 8(DX), Z8
+	VPBROADCASTQ 8(SI), Z8
 	VPSRLVQ      Z1, Z8, Z8
-	MOVQ         (DX), R8
-	MOVL         R8, SI
+	MOVQ         (SI), R8
+	MOVL         R8, DX
 	SHRQ         $0x20, R8
 	KMOVW        R8, K1
-	VMOVUPD      (CX)(SI*1), Z9
-	MOVQ         16(DX), R9
+	VMOVUPD      (CX)(DX*1), Z9
+	MOVQ         16(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMOVUPD      (CX)(R8*1), Z10
 	VMOVDQA64    Z8, Z11
 	VPERMI2PD    (CX)(R9*1), Z10, Z11
-	MOVQ         24(DX), R9
+	MOVQ         24(SI), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VMOVUPD      (CX)(R8*1), Z10
 	VPSRLQ       $0x04, Z8, Z8
 	VPERMI2PD    (CX)(R9*1), Z10, Z8
 	VMULPD       Z8, Z11, K1, Z9
-	VMOVUPD      Z9, (CX)(SI*1)
-	ADDQ         $0x00000020, DX
-	DECQ         DI
+	VMOVUPD      Z9, (CX)(DX*1)
+	ADDQ         $0x00000020, SI
+	DECQ         BX
 	JNZ          pack_48
-	CMPQ         DX, BX
+	CMPQ         SI, DI
 	JB           pack
 	JMP          pack_done
 
 pack_from_49:
-	CMPQ SI, $0x34
+	CMPQ DX, $0x34
 	JAE  pack_from_52
-	CMPQ SI, $0x32
+	CMPQ DX, $0x32
 	JAE  pack_from_50
 
 pack_49:
-	VBROADCASTI32X4 8(DX), Z8
+	VBROADCASTI32X4 8(SI), Z8
 	VPSRLVQ         Z6, Z8, Z8
-	MOVQ            (DX), R8
-	MOVL            R8, SI
+	MOVQ            (SI), R8
+	MOVL            R8, DX
 	SHRQ            $0x20, R8
 	KMOVW           R8, K1
-	VMOVUPD         (CX)(SI*1), Z9
-	MOVQ            24(DX), R9
+	VMOVUPD         (CX)(DX*1), Z9
+	MOVQ            24(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VMOVDQA64       Z8, Z11
 	VPERMI2PD       (CX)(R9*1), Z10, Z11
-	MOVQ            32(DX), R9
+	MOVQ            32(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VPSRLQ          $0x04, Z8, Z12
 	VPERMI2PD       (CX)(R9*1), Z10, Z12
 	VMULPD          Z12, Z11, Z11
-	MOVQ            40(DX), R9
+	MOVQ            40(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VPSRLQ          $0x08, Z8, Z12
 	VPERMI2PD       (CX)(R9*1), Z10, Z12
-	MOVQ            48(DX), R9
+	MOVQ            48(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
@@ -7074,46 +7074,46 @@ pack_49:
 	VPERMI2PD       (CX)(R9*1), Z10, Z8
 	VMULPD          Z8, Z12, Z12
 	VMAXPD          Z12, Z11, K1, Z9
-	VMOVUPD         Z9, (CX)(SI*1)
-	ADDQ            $0x00000038, DX
-	DECQ            DI
+	VMOVUPD         Z9, (CX)(DX*1)
+	ADDQ            $0x00000038, SI
+	DECQ            BX
 	JNZ             pack_49
-	CMPQ            DX, BX
+	CMPQ            SI, DI
 	JB              pack
 	JMP             pack_done
 
 pack_from_50:
-	CMPQ SI, $0x33
+	CMPQ DX, $0x33
 	JAE  pack_from_51
 
 pack_50:
-	VBROADCASTI64X4 8(DX), Z8
+	VBROADCASTI64X4 8(SI), Z8
 	VPSRLVQ         Z7, Z8, Z8
-	MOVQ            (DX), R8
-	MOVL            R8, SI
+	MOVQ            (SI), R8
+	MOVL            R8, DX
 	SHRQ            $0x20, R8
 	KMOVW           R8, K1
-	VMOVUPD         (CX)(SI*1), Z9
-	MOVQ            40(DX), R9
+	VMOVUPD         (CX)(DX*1), Z9
+	MOVQ            40(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VMOVDQA64       Z8, Z11
 	VPERMI2PD       (CX)(R9*1), Z10, Z11
-	MOVQ            48(DX), R9
+	MOVQ            48(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VPSRLQ          $0x04, Z8, Z12
 	VPERMI2PD       (CX)(R9*1), Z10, Z12
 	VMULPD          Z12, Z11, Z11
-	MOVQ            56(DX), R9
+	MOVQ            56(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VPSRLQ          $0x08, Z8, Z12
 	VPERMI2PD       (CX)(R9*1), Z10, Z12
-	MOVQ            64(DX), R9
+	MOVQ            64(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
@@ -7121,13 +7121,13 @@ pack_50:
 	VPERMI2PD       (CX)(R9*1), Z10, Z13
 	VMULPD          Z13, Z12, Z12
 	VMAXPD          Z12, Z11, Z11
-	MOVQ            72(DX), R9
+	MOVQ            72(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VPSRLQ          $0x10, Z8, Z12
 	VPERMI2PD       (CX)(R9*1), Z10, Z12
-	MOVQ            80(DX), R9
+	MOVQ            80(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
@@ -7135,43 +7135,43 @@ pack_50:
 	VPERMI2PD       (CX)(R9*1), Z10, Z8
 	VMULPD          Z8, Z12, Z12
 	VMAXPD          Z12, Z11, K1, Z9
-	VMOVUPD         Z9, (CX)(SI*1)
-	ADDQ            $0x00000058, DX
-	DECQ            DI
+	VMOVUPD         Z9, (CX)(DX*1)
+	ADDQ            $0x00000058, SI
+	DECQ            BX
 	JNZ             pack_50
-	CMPQ            DX, BX
+	CMPQ            SI, DI
 	JB              pack
 	JMP             pack_done
 
 pack_from_51:
 pack_51:
-	VBROADCASTI64X4 8(DX), Z8
+	VBROADCASTI64X4 8(SI), Z8
 	VPSRLVQ         Z7, Z8, Z8
-	MOVQ            (DX), R8
-	MOVL            R8, SI
+	MOVQ            (SI), R8
+	MOVL            R8, DX
 	SHRQ            $0x20, R8
 	KMOVW           R8, K1
-	VMOVUPD         (CX)(SI*1), Z9
-	MOVQ            40(DX), R9
+	VMOVUPD         (CX)(DX*1), Z9
+	MOVQ            40(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VMOVDQA64       Z8, Z11
 	VPERMI2PD       (CX)(R9*1), Z10, Z11
-	MOVQ            48(DX), R9
+	MOVQ            48(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VPSRLQ          $0x04, Z8, Z12
 	VPERMI2PD       (CX)(R9*1), Z10, Z12
 	VMULPD          Z12, Z11, Z11
-	MOVQ            56(DX), R9
+	MOVQ            56(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VPSRLQ          $0x08, Z8, Z12
 	VPERMI2PD       (CX)(R9*1), Z10, Z12
-	MOVQ            64(DX), R9
+	MOVQ            64(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
@@ -7179,13 +7179,13 @@ pack_51:
 	VPERMI2PD       (CX)(R9*1), Z10, Z13
 	VMULPD          Z13, Z12, Z12
 	VMAXPD          Z12, Z11, Z11
-	MOVQ            72(DX), R9
+	MOVQ            72(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VPSRLQ          $0x10, Z8, Z12
 	VPERMI2PD       (CX)(R9*1), Z10, Z12
-	MOVQ            80(DX), R9
+	MOVQ            80(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
@@ -7193,13 +7193,13 @@ pack_51:
 	VPERMI2PD       (CX)(R9*1), Z10, Z13
 	VMULPD          Z13, Z12, Z12
 	VMAXPD          Z12, Z11, Z11
-	MOVQ            88(DX), R9
+	MOVQ            88(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
 	VPSRLQ          $0x18, Z8, Z12
 	VPERMI2PD       (CX)(R9*1), Z10, Z12
-	MOVQ            96(DX), R9
+	MOVQ            96(SI), R9
 	MOVL            R9, R8
 	SHRQ            $0x20, R9
 	VMOVUPD         (CX)(R8*1), Z10
@@ -7207,47 +7207,47 @@ pack_51:
 	VPERMI2PD       (CX)(R9*1), Z10, Z8
 	VMULPD          Z8, Z12, Z12
 	VMAXPD          Z12, Z11, K1, Z9
-	VMOVUPD         Z9, (CX)(SI*1)
-	ADDQ            $0x00000068, DX
-	DECQ            DI
+	VMOVUPD         Z9, (CX)(DX*1)
+	ADDQ            $0x00000068, SI
+	DECQ            BX
 	JNZ             pack_51
-	CMPQ            DX, BX
+	CMPQ            SI, DI
 	JB              pack
 	JMP             pack_done
 
 pack_from_52:
-	CMPQ SI, $0x36
+	CMPQ DX, $0x36
 	JAE  pack_from_54
-	CMPQ SI, $0x35
+	CMPQ DX, $0x35
 	JAE  pack_from_53
 
 pack_52:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VMOVDQA64 Z8, Z11
 	VPERMI2PD (CX)(R9*1), Z10, Z11
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x04, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
 	VMULPD    Z12, Z11, Z11
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x08, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7255,13 +7255,13 @@ pack_52:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VMAXPD    Z12, Z11, Z11
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x10, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      112(DX), R9
+	MOVQ      112(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7269,13 +7269,13 @@ pack_52:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VMAXPD    Z12, Z11, Z11
-	MOVQ      120(DX), R9
+	MOVQ      120(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x18, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      128(DX), R9
+	MOVQ      128(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7283,13 +7283,13 @@ pack_52:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VMAXPD    Z12, Z11, Z11
-	MOVQ      136(DX), R9
+	MOVQ      136(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x20, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      144(DX), R9
+	MOVQ      144(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7297,42 +7297,42 @@ pack_52:
 	VPERMI2PD (CX)(R9*1), Z10, Z8
 	VMULPD    Z8, Z12, Z12
 	VMAXPD    Z12, Z11, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x00000098, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x00000098, SI
+	DECQ      BX
 	JNZ       pack_52
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_53:
 pack_53:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VMOVDQA64 Z8, Z11
 	VPERMI2PD (CX)(R9*1), Z10, Z11
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x04, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
 	VMULPD    Z12, Z11, Z11
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x08, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7340,13 +7340,13 @@ pack_53:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VMAXPD    Z12, Z11, Z11
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x10, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      112(DX), R9
+	MOVQ      112(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7354,13 +7354,13 @@ pack_53:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VMAXPD    Z12, Z11, Z11
-	MOVQ      120(DX), R9
+	MOVQ      120(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x18, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      128(DX), R9
+	MOVQ      128(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7368,13 +7368,13 @@ pack_53:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VMAXPD    Z12, Z11, Z11
-	MOVQ      136(DX), R9
+	MOVQ      136(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x20, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      144(DX), R9
+	MOVQ      144(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7382,13 +7382,13 @@ pack_53:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VMAXPD    Z12, Z11, Z11
-	MOVQ      152(DX), R9
+	MOVQ      152(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x28, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      160(DX), R9
+	MOVQ      160(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7396,45 +7396,45 @@ pack_53:
 	VPERMI2PD (CX)(R9*1), Z10, Z8
 	VMULPD    Z8, Z12, Z12
 	VMAXPD    Z12, Z11, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x000000a8, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x000000a8, SI
+	DECQ      BX
 	JNZ       pack_53
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_54:
-	CMPQ SI, $0x37
+	CMPQ DX, $0x37
 	JAE  pack_from_55
 
 pack_54:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VMOVDQA64 Z8, Z11
 	VPERMI2PD (CX)(R9*1), Z10, Z11
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x04, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
 	VMULPD    Z12, Z11, Z11
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x08, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7442,13 +7442,13 @@ pack_54:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VMAXPD    Z12, Z11, Z11
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x10, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      112(DX), R9
+	MOVQ      112(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7456,13 +7456,13 @@ pack_54:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VMAXPD    Z12, Z11, Z11
-	MOVQ      120(DX), R9
+	MOVQ      120(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x18, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      128(DX), R9
+	MOVQ      128(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7470,13 +7470,13 @@ pack_54:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VMAXPD    Z12, Z11, Z11
-	MOVQ      136(DX), R9
+	MOVQ      136(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x20, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      144(DX), R9
+	MOVQ      144(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7484,13 +7484,13 @@ pack_54:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VMAXPD    Z12, Z11, Z11
-	MOVQ      152(DX), R9
+	MOVQ      152(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x28, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      160(DX), R9
+	MOVQ      160(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7498,13 +7498,13 @@ pack_54:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VMAXPD    Z12, Z11, Z11
-	MOVQ      168(DX), R9
+	MOVQ      168(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x30, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      176(DX), R9
+	MOVQ      176(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7512,42 +7512,42 @@ pack_54:
 	VPERMI2PD (CX)(R9*1), Z10, Z8
 	VMULPD    Z8, Z12, Z12
 	VMAXPD    Z12, Z11, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x000000b8, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x000000b8, SI
+	DECQ      BX
 	JNZ       pack_54
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
 
 pack_from_55:
 pack_55:
-	VMOVDQU64 8(DX), Z8
-	MOVQ      (DX), R8
-	MOVL      R8, SI
+	VMOVDQU64 8(SI), Z8
+	MOVQ      (SI), R8
+	MOVL      R8, DX
 	SHRQ      $0x20, R8
 	KMOVW     R8, K1
-	VMOVUPD   (CX)(SI*1), Z9
-	MOVQ      72(DX), R9
+	VMOVUPD   (CX)(DX*1), Z9
+	MOVQ      72(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VMOVDQA64 Z8, Z11
 	VPERMI2PD (CX)(R9*1), Z10, Z11
-	MOVQ      80(DX), R9
+	MOVQ      80(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x04, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
 	VMULPD    Z12, Z11, Z11
-	MOVQ      88(DX), R9
+	MOVQ      88(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x08, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      96(DX), R9
+	MOVQ      96(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7555,13 +7555,13 @@ pack_55:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VMAXPD    Z12, Z11, Z11
-	MOVQ      104(DX), R9
+	MOVQ      104(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x10, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      112(DX), R9
+	MOVQ      112(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7569,13 +7569,13 @@ pack_55:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VMAXPD    Z12, Z11, Z11
-	MOVQ      120(DX), R9
+	MOVQ      120(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x18, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      128(DX), R9
+	MOVQ      128(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7583,13 +7583,13 @@ pack_55:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VMAXPD    Z12, Z11, Z11
-	MOVQ      136(DX), R9
+	MOVQ      136(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x20, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      144(DX), R9
+	MOVQ      144(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7597,13 +7597,13 @@ pack_55:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VMAXPD    Z12, Z11, Z11
-	MOVQ      152(DX), R9
+	MOVQ      152(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x28, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      160(DX), R9
+	MOVQ      160(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7611,13 +7611,13 @@ pack_55:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VMAXPD    Z12, Z11, Z11
-	MOVQ      168(DX), R9
+	MOVQ      168(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x30, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      176(DX), R9
+	MOVQ      176(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7625,13 +7625,13 @@ pack_55:
 	VPERMI2PD (CX)(R9*1), Z10, Z13
 	VMULPD    Z13, Z12, Z12
 	VMAXPD    Z12, Z11, Z11
-	MOVQ      184(DX), R9
+	MOVQ      184(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
 	VPSRLQ    $0x38, Z8, Z12
 	VPERMI2PD (CX)(R9*1), Z10, Z12
-	MOVQ      192(DX), R9
+	MOVQ      192(SI), R9
 	MOVL      R9, R8
 	SHRQ      $0x20, R9
 	VMOVUPD   (CX)(R8*1), Z10
@@ -7639,14 +7639,14 @@ pack_55:
 	VPERMI2PD (CX)(R9*1), Z10, Z8
 	VMULPD    Z8, Z12, Z12
 	VMAXPD    Z12, Z11, K1, Z9
-	VMOVUPD   Z9, (CX)(SI*1)
-	ADDQ      $0x000000c8, DX
-	DECQ      DI
+	VMOVUPD   Z9, (CX)(DX*1)
+	ADDQ      $0x000000c8, SI
+	DECQ      BX
 	JNZ       pack_55
-	CMPQ      DX, BX
+	CMPQ      SI, DI
 	JB        pack
 	JMP       pack_done
-	CMPQ DX, BX
+	CMPQ SI, DI
 	JB   pack
 
 pack_done:
@@ -7932,862 +7932,862 @@ pick_copy_1:
 	JB          pick
 
 pick_done:
-	MOVQ  24(AX), DX
-	MOVQ  32(AX), BX
-	TESTQ BX, BX
+	MOVQ  24(AX), SI
+	MOVQ  32(AX), DI
+	TESTQ DI, DI
 	JZ    dot_done
-	LEAQ  (DX)(BX*4), BX
+	LEAQ  (SI)(DI*4), DI
 
 dot:
-	MOVQ (DX), DI
-	MOVL DI, SI
-	SHRQ $0x20, DI
-	ADDQ $0x08, DX
-	CMPQ SI, $0x08
+	MOVQ (SI), BX
+	MOVL BX, DX
+	SHRQ $0x20, BX
+	ADDQ $0x08, SI
+	CMPQ DX, $0x08
 	JAE  dot_from_8
-	CMPQ SI, $0x04
+	CMPQ DX, $0x04
 	JAE  dot_from_4
-	CMPQ SI, $0x02
+	CMPQ DX, $0x02
 	JAE  dot_from_2
-	CMPQ SI, $0x01
+	CMPQ DX, $0x01
 	JAE  dot_from_1
 
 dot_0:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y0
+	VMOVUPD (CX)(DX*8), Y0
 	VMULPD  (CX)(R8*8), Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y1
+	VMOVUPD 32(CX)(DX*8), Y1
 	VMULPD  32(CX)(R8*8), Y1, Y1
-	MOVL    (DX), SI
-	VMOVUPD Y0, (CX)(SI*8)
-	VMOVUPD Y1, 32(CX)(SI*8)
-	ADDQ    $0x0c, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Y0, (CX)(DX*8)
+	VMOVUPD Y1, 32(CX)(DX*8)
+	ADDQ    $0x0c, SI
+	DECQ    BX
 	JNZ     dot_0
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_1:
 dot_1:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y0
+	VMOVUPD (CX)(DX*8), Y0
 	VMULPD  (CX)(R8*8), Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y1
+	VMOVUPD 32(CX)(DX*8), Y1
 	VMULPD  32(CX)(R8*8), Y1, Y1
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVL    (DX), SI
-	VMOVUPD Y0, (CX)(SI*8)
-	VMOVUPD Y1, 32(CX)(SI*8)
-	ADDQ    $0x14, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Y0, (CX)(DX*8)
+	VMOVUPD Y1, 32(CX)(DX*8)
+	ADDQ    $0x14, SI
+	DECQ    BX
 	JNZ     dot_1
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_2:
-	CMPQ SI, $0x03
+	CMPQ DX, $0x03
 	JAE  dot_from_3
 
 dot_2:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y0
+	VMOVUPD (CX)(DX*8), Y0
 	VMULPD  (CX)(R8*8), Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y1
+	VMOVUPD 32(CX)(DX*8), Y1
 	VMULPD  32(CX)(R8*8), Y1, Y1
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVL    (DX), SI
-	VMOVUPD Y0, (CX)(SI*8)
-	VMOVUPD Y1, 32(CX)(SI*8)
-	ADDQ    $0x1c, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Y0, (CX)(DX*8)
+	VMOVUPD Y1, 32(CX)(DX*8)
+	ADDQ    $0x1c, SI
+	DECQ    BX
 	JNZ     dot_2
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_3:
 dot_3:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y0
+	VMOVUPD (CX)(DX*8), Y0
 	VMULPD  (CX)(R8*8), Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y1
+	VMOVUPD 32(CX)(DX*8), Y1
 	VMULPD  32(CX)(R8*8), Y1, Y1
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    28(DX), R8
-	MOVL    R8, SI
+	MOVQ    28(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVL    (DX), SI
-	VMOVUPD Y0, (CX)(SI*8)
-	VMOVUPD Y1, 32(CX)(SI*8)
-	ADDQ    $0x24, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Y0, (CX)(DX*8)
+	VMOVUPD Y1, 32(CX)(DX*8)
+	ADDQ    $0x24, SI
+	DECQ    BX
 	JNZ     dot_3
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_4:
-	CMPQ SI, $0x06
+	CMPQ DX, $0x06
 	JAE  dot_from_6
-	CMPQ SI, $0x05
+	CMPQ DX, $0x05
 	JAE  dot_from_5
 
 dot_4:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y0
+	VMOVUPD (CX)(DX*8), Y0
 	VMULPD  (CX)(R8*8), Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y1
+	VMOVUPD 32(CX)(DX*8), Y1
 	VMULPD  32(CX)(R8*8), Y1, Y1
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    28(DX), R8
-	MOVL    R8, SI
+	MOVQ    28(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    36(DX), R8
-	MOVL    R8, SI
+	MOVQ    36(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVL    (DX), SI
-	VMOVUPD Y0, (CX)(SI*8)
-	VMOVUPD Y1, 32(CX)(SI*8)
-	ADDQ    $0x2c, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Y0, (CX)(DX*8)
+	VMOVUPD Y1, 32(CX)(DX*8)
+	ADDQ    $0x2c, SI
+	DECQ    BX
 	JNZ     dot_4
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_5:
 dot_5:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y0
+	VMOVUPD (CX)(DX*8), Y0
 	VMULPD  (CX)(R8*8), Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y1
+	VMOVUPD 32(CX)(DX*8), Y1
 	VMULPD  32(CX)(R8*8), Y1, Y1
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    28(DX), R8
-	MOVL    R8, SI
+	MOVQ    28(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    36(DX), R8
-	MOVL    R8, SI
+	MOVQ    36(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    44(DX), R8
-	MOVL    R8, SI
+	MOVQ    44(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVL    (DX), SI
-	VMOVUPD Y0, (CX)(SI*8)
-	VMOVUPD Y1, 32(CX)(SI*8)
-	ADDQ    $0x34, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Y0, (CX)(DX*8)
+	VMOVUPD Y1, 32(CX)(DX*8)
+	ADDQ    $0x34, SI
+	DECQ    BX
 	JNZ     dot_5
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_6:
-	CMPQ SI, $0x07
+	CMPQ DX, $0x07
 	JAE  dot_from_7
 
 dot_6:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y0
+	VMOVUPD (CX)(DX*8), Y0
 	VMULPD  (CX)(R8*8), Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y1
+	VMOVUPD 32(CX)(DX*8), Y1
 	VMULPD  32(CX)(R8*8), Y1, Y1
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    28(DX), R8
-	MOVL    R8, SI
+	MOVQ    28(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    36(DX), R8
-	MOVL    R8, SI
+	MOVQ    36(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    44(DX), R8
-	MOVL    R8, SI
+	MOVQ    44(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    52(DX), R8
-	MOVL    R8, SI
+	MOVQ    52(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVL    (DX), SI
-	VMOVUPD Y0, (CX)(SI*8)
-	VMOVUPD Y1, 32(CX)(SI*8)
-	ADDQ    $0x3c, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Y0, (CX)(DX*8)
+	VMOVUPD Y1, 32(CX)(DX*8)
+	ADDQ    $0x3c, SI
+	DECQ    BX
 	JNZ     dot_6
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_7:
 dot_7:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y0
+	VMOVUPD (CX)(DX*8), Y0
 	VMULPD  (CX)(R8*8), Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y1
+	VMOVUPD 32(CX)(DX*8), Y1
 	VMULPD  32(CX)(R8*8), Y1, Y1
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    28(DX), R8
-	MOVL    R8, SI
+	MOVQ    28(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    36(DX), R8
-	MOVL    R8, SI
+	MOVQ    36(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    44(DX), R8
-	MOVL    R8, SI
+	MOVQ    44(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    52(DX), R8
-	MOVL    R8, SI
+	MOVQ    52(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    60(DX), R8
-	MOVL    R8, SI
+	MOVQ    60(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVL    (DX), SI
-	VMOVUPD Y0, (CX)(SI*8)
-	VMOVUPD Y1, 32(CX)(SI*8)
-	ADDQ    $0x44, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Y0, (CX)(DX*8)
+	VMOVUPD Y1, 32(CX)(DX*8)
+	ADDQ    $0x44, SI
+	DECQ    BX
 	JNZ     dot_7
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_8:
-	CMPQ SI, $0x0c
+	CMPQ DX, $0x0c
 	JAE  dot_from_12
-	CMPQ SI, $0x0a
+	CMPQ DX, $0x0a
 	JAE  dot_from_10
-	CMPQ SI, $0x09
+	CMPQ DX, $0x09
 	JAE  dot_from_9
 
 dot_8:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y0
+	VMOVUPD (CX)(DX*8), Y0
 	VMULPD  (CX)(R8*8), Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y1
+	VMOVUPD 32(CX)(DX*8), Y1
 	VMULPD  32(CX)(R8*8), Y1, Y1
-	MOVL    (DX), SI
-	VMOVUPD Y0, (CX)(SI*8)
-	VMOVUPD Y1, 32(CX)(SI*8)
-	ADDQ    $0x0c, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Y0, (CX)(DX*8)
+	VMOVUPD Y1, 32(CX)(DX*8)
+	ADDQ    $0x0c, SI
+	DECQ    BX
 	JNZ     dot_8
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_9:
 dot_9:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y0
+	VMOVUPD (CX)(DX*8), Y0
 	VMULPD  (CX)(R8*8), Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y1
+	VMOVUPD 32(CX)(DX*8), Y1
 	VMULPD  32(CX)(R8*8), Y1, Y1
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVL    (DX), SI
-	VMOVUPD Y0, (CX)(SI*8)
-	VMOVUPD Y1, 32(CX)(SI*8)
-	ADDQ    $0x14, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Y0, (CX)(DX*8)
+	VMOVUPD Y1, 32(CX)(DX*8)
+	ADDQ    $0x14, SI
+	DECQ    BX
 	JNZ     dot_9
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_10:
-	CMPQ SI, $0x0b
+	CMPQ DX, $0x0b
 	JAE  dot_from_11
 
 dot_10:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y0
+	VMOVUPD (CX)(DX*8), Y0
 	VMULPD  (CX)(R8*8), Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y1
+	VMOVUPD 32(CX)(DX*8), Y1
 	VMULPD  32(CX)(R8*8), Y1, Y1
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVL    (DX), SI
-	VMOVUPD Y0, (CX)(SI*8)
-	VMOVUPD Y1, 32(CX)(SI*8)
-	ADDQ    $0x1c, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Y0, (CX)(DX*8)
+	VMOVUPD Y1, 32(CX)(DX*8)
+	ADDQ    $0x1c, SI
+	DECQ    BX
 	JNZ     dot_10
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_11:
 dot_11:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y0
+	VMOVUPD (CX)(DX*8), Y0
 	VMULPD  (CX)(R8*8), Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y1
+	VMOVUPD 32(CX)(DX*8), Y1
 	VMULPD  32(CX)(R8*8), Y1, Y1
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVQ    28(DX), R8
-	MOVL    R8, SI
+	MOVQ    28(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVL    (DX), SI
-	VMOVUPD Y0, (CX)(SI*8)
-	VMOVUPD Y1, 32(CX)(SI*8)
-	ADDQ    $0x24, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Y0, (CX)(DX*8)
+	VMOVUPD Y1, 32(CX)(DX*8)
+	ADDQ    $0x24, SI
+	DECQ    BX
 	JNZ     dot_11
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_12:
-	CMPQ SI, $0x0e
+	CMPQ DX, $0x0e
 	JAE  dot_from_14
-	CMPQ SI, $0x0d
+	CMPQ DX, $0x0d
 	JAE  dot_from_13
 
 dot_12:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y0
+	VMOVUPD (CX)(DX*8), Y0
 	VMULPD  (CX)(R8*8), Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y1
+	VMOVUPD 32(CX)(DX*8), Y1
 	VMULPD  32(CX)(R8*8), Y1, Y1
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVQ    28(DX), R8
-	MOVL    R8, SI
+	MOVQ    28(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVQ    36(DX), R8
-	MOVL    R8, SI
+	MOVQ    36(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVL    (DX), SI
-	VMOVUPD Y0, (CX)(SI*8)
-	VMOVUPD Y1, 32(CX)(SI*8)
-	ADDQ    $0x2c, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Y0, (CX)(DX*8)
+	VMOVUPD Y1, 32(CX)(DX*8)
+	ADDQ    $0x2c, SI
+	DECQ    BX
 	JNZ     dot_12
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_13:
 dot_13:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y0
+	VMOVUPD (CX)(DX*8), Y0
 	VMULPD  (CX)(R8*8), Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y1
+	VMOVUPD 32(CX)(DX*8), Y1
 	VMULPD  32(CX)(R8*8), Y1, Y1
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVQ    28(DX), R8
-	MOVL    R8, SI
+	MOVQ    28(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVQ    36(DX), R8
-	MOVL    R8, SI
+	MOVQ    36(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVQ    44(DX), R8
-	MOVL    R8, SI
+	MOVQ    44(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVL    (DX), SI
-	VMOVUPD Y0, (CX)(SI*8)
-	VMOVUPD Y1, 32(CX)(SI*8)
-	ADDQ    $0x34, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Y0, (CX)(DX*8)
+	VMOVUPD Y1, 32(CX)(DX*8)
+	ADDQ    $0x34, SI
+	DECQ    BX
 	JNZ     dot_13
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_14:
-	CMPQ SI, $0x0f
+	CMPQ DX, $0x0f
 	JAE  dot_from_15
 
 dot_14:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y0
+	VMOVUPD (CX)(DX*8), Y0
 	VMULPD  (CX)(R8*8), Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y1
+	VMOVUPD 32(CX)(DX*8), Y1
 	VMULPD  32(CX)(R8*8), Y1, Y1
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVQ    28(DX), R8
-	MOVL    R8, SI
+	MOVQ    28(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVQ    36(DX), R8
-	MOVL    R8, SI
+	MOVQ    36(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVQ    44(DX), R8
-	MOVL    R8, SI
+	MOVQ    44(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVQ    52(DX), R8
-	MOVL    R8, SI
+	MOVQ    52(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVL    (DX), SI
-	VMOVUPD Y0, (CX)(SI*8)
-	VMOVUPD Y1, 32(CX)(SI*8)
-	ADDQ    $0x3c, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Y0, (CX)(DX*8)
+	VMOVUPD Y1, 32(CX)(DX*8)
+	ADDQ    $0x3c, SI
+	DECQ    BX
 	JNZ     dot_14
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_15:
 dot_15:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y0
+	VMOVUPD (CX)(DX*8), Y0
 	VMULPD  (CX)(R8*8), Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y1
+	VMOVUPD 32(CX)(DX*8), Y1
 	VMULPD  32(CX)(R8*8), Y1, Y1
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVQ    28(DX), R8
-	MOVL    R8, SI
+	MOVQ    28(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVQ    36(DX), R8
-	MOVL    R8, SI
+	MOVQ    36(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVQ    44(DX), R8
-	MOVL    R8, SI
+	MOVQ    44(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVQ    52(DX), R8
-	MOVL    R8, SI
+	MOVQ    52(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVQ    60(DX), R8
-	MOVL    R8, SI
+	MOVQ    60(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (CX)(DX*8), Y2
 	VMULPD  (CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y0, Y0
-	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y2
 	VMULPD  32(CX)(R8*8), Y2, Y2
 	VMAXPD  Y2, Y1, Y1
-	MOVL    (DX), SI
-	VMOVUPD Y0, (CX)(SI*8)
-	VMOVUPD Y1, 32(CX)(SI*8)
-	ADDQ    $0x44, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Y0, (CX)(DX*8)
+	VMOVUPD Y1, 32(CX)(DX*8)
+	ADDQ    $0x44, SI
+	DECQ    BX
 	JNZ     dot_15
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
-	CMPQ DX, BX
+	CMPQ SI, DI
 	JB   dot
 
 dot_done:
@@ -8957,646 +8957,646 @@ pick_copy_1:
 	JB          pick
 
 pick_done:
-	MOVQ  24(AX), DX
-	MOVQ  32(AX), BX
-	TESTQ BX, BX
+	MOVQ  24(AX), SI
+	MOVQ  32(AX), DI
+	TESTQ DI, DI
 	JZ    dot_done
-	LEAQ  (DX)(BX*4), BX
+	LEAQ  (SI)(DI*4), DI
 
 dot:
-	MOVQ (DX), DI
-	MOVL DI, SI
-	SHRQ $0x20, DI
-	ADDQ $0x08, DX
-	CMPQ SI, $0x08
+	MOVQ (SI), BX
+	MOVL BX, DX
+	SHRQ $0x20, BX
+	ADDQ $0x08, SI
+	CMPQ DX, $0x08
 	JAE  dot_from_8
-	CMPQ SI, $0x04
+	CMPQ DX, $0x04
 	JAE  dot_from_4
-	CMPQ SI, $0x02
+	CMPQ DX, $0x02
 	JAE  dot_from_2
-	CMPQ SI, $0x01
+	CMPQ DX, $0x01
 	JAE  dot_from_1
 
 dot_0:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z0
+	VMOVUPD (CX)(DX*8), Z0
 	VMULPD  (CX)(R8*8), Z0, Z0
-	MOVL    (DX), SI
-	VMOVUPD Z0, (CX)(SI*8)
-	ADDQ    $0x0c, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Z0, (CX)(DX*8)
+	ADDQ    $0x0c, SI
+	DECQ    BX
 	JNZ     dot_0
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_1:
 dot_1:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z0
+	VMOVUPD (CX)(DX*8), Z0
 	VMULPD  (CX)(R8*8), Z0, Z0
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVL    (DX), SI
-	VMOVUPD Z0, (CX)(SI*8)
-	ADDQ    $0x14, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Z0, (CX)(DX*8)
+	ADDQ    $0x14, SI
+	DECQ    BX
 	JNZ     dot_1
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_2:
-	CMPQ SI, $0x03
+	CMPQ DX, $0x03
 	JAE  dot_from_3
 
 dot_2:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z0
+	VMOVUPD (CX)(DX*8), Z0
 	VMULPD  (CX)(R8*8), Z0, Z0
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVL    (DX), SI
-	VMOVUPD Z0, (CX)(SI*8)
-	ADDQ    $0x1c, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Z0, (CX)(DX*8)
+	ADDQ    $0x1c, SI
+	DECQ    BX
 	JNZ     dot_2
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_3:
 dot_3:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z0
+	VMOVUPD (CX)(DX*8), Z0
 	VMULPD  (CX)(R8*8), Z0, Z0
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVQ    28(DX), R8
-	MOVL    R8, SI
+	MOVQ    28(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVL    (DX), SI
-	VMOVUPD Z0, (CX)(SI*8)
-	ADDQ    $0x24, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Z0, (CX)(DX*8)
+	ADDQ    $0x24, SI
+	DECQ    BX
 	JNZ     dot_3
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_4:
-	CMPQ SI, $0x06
+	CMPQ DX, $0x06
 	JAE  dot_from_6
-	CMPQ SI, $0x05
+	CMPQ DX, $0x05
 	JAE  dot_from_5
 
 dot_4:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z0
+	VMOVUPD (CX)(DX*8), Z0
 	VMULPD  (CX)(R8*8), Z0, Z0
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVQ    28(DX), R8
-	MOVL    R8, SI
+	MOVQ    28(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVQ    36(DX), R8
-	MOVL    R8, SI
+	MOVQ    36(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVL    (DX), SI
-	VMOVUPD Z0, (CX)(SI*8)
-	ADDQ    $0x2c, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Z0, (CX)(DX*8)
+	ADDQ    $0x2c, SI
+	DECQ    BX
 	JNZ     dot_4
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_5:
 dot_5:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z0
+	VMOVUPD (CX)(DX*8), Z0
 	VMULPD  (CX)(R8*8), Z0, Z0
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVQ    28(DX), R8
-	MOVL    R8, SI
+	MOVQ    28(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVQ    36(DX), R8
-	MOVL    R8, SI
+	MOVQ    36(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVQ    44(DX), R8
-	MOVL    R8, SI
+	MOVQ    44(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVL    (DX), SI
-	VMOVUPD Z0, (CX)(SI*8)
-	ADDQ    $0x34, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Z0, (CX)(DX*8)
+	ADDQ    $0x34, SI
+	DECQ    BX
 	JNZ     dot_5
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_6:
-	CMPQ SI, $0x07
+	CMPQ DX, $0x07
 	JAE  dot_from_7
 
 dot_6:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z0
+	VMOVUPD (CX)(DX*8), Z0
 	VMULPD  (CX)(R8*8), Z0, Z0
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVQ    28(DX), R8
-	MOVL    R8, SI
+	MOVQ    28(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVQ    36(DX), R8
-	MOVL    R8, SI
+	MOVQ    36(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVQ    44(DX), R8
-	MOVL    R8, SI
+	MOVQ    44(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVQ    52(DX), R8
-	MOVL    R8, SI
+	MOVQ    52(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVL    (DX), SI
-	VMOVUPD Z0, (CX)(SI*8)
-	ADDQ    $0x3c, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Z0, (CX)(DX*8)
+	ADDQ    $0x3c, SI
+	DECQ    BX
 	JNZ     dot_6
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_7:
 dot_7:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z0
+	VMOVUPD (CX)(DX*8), Z0
 	VMULPD  (CX)(R8*8), Z0, Z0
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVQ    28(DX), R8
-	MOVL    R8, SI
+	MOVQ    28(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVQ    36(DX), R8
-	MOVL    R8, SI
+	MOVQ    36(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVQ    44(DX), R8
-	MOVL    R8, SI
+	MOVQ    44(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVQ    52(DX), R8
-	MOVL    R8, SI
+	MOVQ    52(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVQ    60(DX), R8
-	MOVL    R8, SI
+	MOVQ    60(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VADDPD  Z1, Z0, Z0
-	MOVL    (DX), SI
-	VMOVUPD Z0, (CX)(SI*8)
-	ADDQ    $0x44, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Z0, (CX)(DX*8)
+	ADDQ    $0x44, SI
+	DECQ    BX
 	JNZ     dot_7
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_8:
-	CMPQ SI, $0x0c
+	CMPQ DX, $0x0c
 	JAE  dot_from_12
-	CMPQ SI, $0x0a
+	CMPQ DX, $0x0a
 	JAE  dot_from_10
-	CMPQ SI, $0x09
+	CMPQ DX, $0x09
 	JAE  dot_from_9
 
 dot_8:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z0
+	VMOVUPD (CX)(DX*8), Z0
 	VMULPD  (CX)(R8*8), Z0, Z0
-	MOVL    (DX), SI
-	VMOVUPD Z0, (CX)(SI*8)
-	ADDQ    $0x0c, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Z0, (CX)(DX*8)
+	ADDQ    $0x0c, SI
+	DECQ    BX
 	JNZ     dot_8
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_9:
 dot_9:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z0
+	VMOVUPD (CX)(DX*8), Z0
 	VMULPD  (CX)(R8*8), Z0, Z0
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVL    (DX), SI
-	VMOVUPD Z0, (CX)(SI*8)
-	ADDQ    $0x14, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Z0, (CX)(DX*8)
+	ADDQ    $0x14, SI
+	DECQ    BX
 	JNZ     dot_9
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_10:
-	CMPQ SI, $0x0b
+	CMPQ DX, $0x0b
 	JAE  dot_from_11
 
 dot_10:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z0
+	VMOVUPD (CX)(DX*8), Z0
 	VMULPD  (CX)(R8*8), Z0, Z0
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVL    (DX), SI
-	VMOVUPD Z0, (CX)(SI*8)
-	ADDQ    $0x1c, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Z0, (CX)(DX*8)
+	ADDQ    $0x1c, SI
+	DECQ    BX
 	JNZ     dot_10
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_11:
 dot_11:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z0
+	VMOVUPD (CX)(DX*8), Z0
 	VMULPD  (CX)(R8*8), Z0, Z0
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVQ    28(DX), R8
-	MOVL    R8, SI
+	MOVQ    28(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVL    (DX), SI
-	VMOVUPD Z0, (CX)(SI*8)
-	ADDQ    $0x24, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Z0, (CX)(DX*8)
+	ADDQ    $0x24, SI
+	DECQ    BX
 	JNZ     dot_11
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_12:
-	CMPQ SI, $0x0e
+	CMPQ DX, $0x0e
 	JAE  dot_from_14
-	CMPQ SI, $0x0d
+	CMPQ DX, $0x0d
 	JAE  dot_from_13
 
 dot_12:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z0
+	VMOVUPD (CX)(DX*8), Z0
 	VMULPD  (CX)(R8*8), Z0, Z0
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVQ    28(DX), R8
-	MOVL    R8, SI
+	MOVQ    28(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVQ    36(DX), R8
-	MOVL    R8, SI
+	MOVQ    36(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVL    (DX), SI
-	VMOVUPD Z0, (CX)(SI*8)
-	ADDQ    $0x2c, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Z0, (CX)(DX*8)
+	ADDQ    $0x2c, SI
+	DECQ    BX
 	JNZ     dot_12
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_13:
 dot_13:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z0
+	VMOVUPD (CX)(DX*8), Z0
 	VMULPD  (CX)(R8*8), Z0, Z0
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVQ    28(DX), R8
-	MOVL    R8, SI
+	MOVQ    28(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVQ    36(DX), R8
-	MOVL    R8, SI
+	MOVQ    36(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVQ    44(DX), R8
-	MOVL    R8, SI
+	MOVQ    44(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVL    (DX), SI
-	VMOVUPD Z0, (CX)(SI*8)
-	ADDQ    $0x34, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Z0, (CX)(DX*8)
+	ADDQ    $0x34, SI
+	DECQ    BX
 	JNZ     dot_13
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_14:
-	CMPQ SI, $0x0f
+	CMPQ DX, $0x0f
 	JAE  dot_from_15
 
 dot_14:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z0
+	VMOVUPD (CX)(DX*8), Z0
 	VMULPD  (CX)(R8*8), Z0, Z0
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVQ    28(DX), R8
-	MOVL    R8, SI
+	MOVQ    28(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVQ    36(DX), R8
-	MOVL    R8, SI
+	MOVQ    36(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVQ    44(DX), R8
-	MOVL    R8, SI
+	MOVQ    44(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVQ    52(DX), R8
-	MOVL    R8, SI
+	MOVQ    52(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVL    (DX), SI
-	VMOVUPD Z0, (CX)(SI*8)
-	ADDQ    $0x3c, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Z0, (CX)(DX*8)
+	ADDQ    $0x3c, SI
+	DECQ    BX
 	JNZ     dot_14
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
 
 dot_from_15:
 dot_15:
-	MOVQ    4(DX), R8
-	MOVL    R8, SI
+	MOVQ    4(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z0
+	VMOVUPD (CX)(DX*8), Z0
 	VMULPD  (CX)(R8*8), Z0, Z0
-	MOVQ    12(DX), R8
-	MOVL    R8, SI
+	MOVQ    12(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVQ    20(DX), R8
-	MOVL    R8, SI
+	MOVQ    20(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVQ    28(DX), R8
-	MOVL    R8, SI
+	MOVQ    28(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVQ    36(DX), R8
-	MOVL    R8, SI
+	MOVQ    36(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVQ    44(DX), R8
-	MOVL    R8, SI
+	MOVQ    44(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVQ    52(DX), R8
-	MOVL    R8, SI
+	MOVQ    52(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVQ    60(DX), R8
-	MOVL    R8, SI
+	MOVQ    60(SI), R8
+	MOVL    R8, DX
 	SHRQ    $0x20, R8
-	VMOVUPD (CX)(SI*8), Z1
+	VMOVUPD (CX)(DX*8), Z1
 	VMULPD  (CX)(R8*8), Z1, Z1
 	VMAXPD  Z1, Z0, Z0
-	MOVL    (DX), SI
-	VMOVUPD Z0, (CX)(SI*8)
-	ADDQ    $0x44, DX
-	DECQ    DI
+	MOVL    (SI), DX
+	VMOVUPD Z0, (CX)(DX*8)
+	ADDQ    $0x44, SI
+	DECQ    BX
 	JNZ     dot_15
-	CMPQ    DX, BX
+	CMPQ    SI, DI
 	JB      dot
 	JMP     dot_done
-	CMPQ DX, BX
+	CMPQ SI, DI
 	JB   dot
 
 dot_done:
@@ -23947,25 +23947,25 @@ TEXT ·wideDotsAVX512(SB), $8-16
 	MOVQ         $+2355382605114769408, DI
 	MOVQ         $+4503599627370496000, R8
 	MOVQ         24(AX), R9
-	MOVQ         32(AX), R10
-	TESTQ        R10, R10
+	MOVQ         32(AX), R12
+	TESTQ        R12, R12
 	JZ           dot_done
-	LEAQ         (R9)(R10*4), R10
+	LEAQ         (R9)(R12*4), R12
 
 dot:
-	MOVQ (R9), R12
-	MOVL R12, R11
-	SHRQ $0x20, R12
+	MOVQ (R9), R11
+	MOVL R11, R10
+	SHRQ $0x20, R11
 	ADDQ $0x08, R9
 
 dot_dispatch:
-	CMPQ R11, $0x08
+	CMPQ R10, $0x08
 	JAE  dot_from_8
-	CMPQ R11, $0x04
+	CMPQ R10, $0x04
 	JAE  dot_from_4
-	CMPQ R11, $0x02
+	CMPQ R10, $0x02
 	JAE  dot_from_2
-	CMPQ R11, $0x01
+	CMPQ R10, $0x01
 	JAE  dot_from_1
 
 dot_0:
@@ -23989,9 +23989,9 @@ dot_0:
 	JA      exactly
 	VMOVSD  X1, (CX)(AX*1)
 	MOVQ    R13, (DX)(AX*1)
-	DECQ    R12
+	DECQ    R11
 	JNZ     dot_0
-	CMPQ    R9, R10
+	CMPQ    R9, R12
 	JB      dot
 	JMP     dot_done
 
@@ -24030,14 +24030,14 @@ dot_1:
 	JA      exactly
 	VMOVSD  X1, (CX)(AX*1)
 	MOVQ    R13, (DX)(AX*1)
-	DECQ    R12
+	DECQ    R11
 	JNZ     dot_1
-	CMPQ    R9, R10
+	CMPQ    R9, R12
 	JB      dot
 	JMP     dot_done
 
 dot_from_2:
-	CMPQ R11, $0x03
+	CMPQ R10, $0x03
 	JAE  dot_from_3
 
 dot_2:
@@ -24087,9 +24087,9 @@ dot_2:
 	JA      exactly
 	VMOVSD  X1, (CX)(AX*1)
 	MOVQ    R13, (DX)(AX*1)
-	DECQ    R12
+	DECQ    R11
 	JNZ     dot_2
-	CMPQ    R9, R10
+	CMPQ    R9, R12
 	JB      dot
 	JMP     dot_done
 
@@ -24154,16 +24154,16 @@ dot_3:
 	JA      exactly
 	VMOVSD  X1, (CX)(AX*1)
 	MOVQ    R13, (DX)(AX*1)
-	DECQ    R12
+	DECQ    R11
 	JNZ     dot_3
-	CMPQ    R9, R10
+	CMPQ    R9, R12
 	JB      dot
 	JMP     dot_done
 
 dot_from_4:
-	CMPQ R11, $0x06
+	CMPQ R10, $0x06
 	JAE  dot_from_6
-	CMPQ R11, $0x05
+	CMPQ R10, $0x05
 	JAE  dot_from_5
 
 dot_4:
@@ -24239,9 +24239,9 @@ dot_4:
 	JA      exactly
 	VMOVSD  X1, (CX)(AX*1)
 	MOVQ    R13, (DX)(AX*1)
-	DECQ    R12
+	DECQ    R11
 	JNZ     dot_4
-	CMPQ    R9, R10
+	CMPQ    R9, R12
 	JB      dot
 	JMP     dot_done
 
@@ -24332,14 +24332,14 @@ dot_5:
 	JA      exactly
 	VMOVSD  X1, (CX)(AX*1)
 	MOVQ    R13, (DX)(AX*1)
-	DECQ    R12
+	DECQ    R11
 	JNZ     dot_5
-	CMPQ    R9, R10
+	CMPQ    R9, R12
 	JB      dot
 	JMP     dot_done
 
 dot_from_6:
-	CMPQ R11, $0x07
+	CMPQ R10, $0x07
 	JAE  dot_from_7
 
 dot_6:
@@ -24441,9 +24441,9 @@ dot_6:
 	JA      exactly
 	VMOVSD  X1, (CX)(AX*1)
 	MOVQ    R13, (DX)(AX*1)
-	DECQ    R12
+	DECQ    R11
 	JNZ     dot_6
-	CMPQ    R9, R10
+	CMPQ    R9, R12
 	JB      dot
 	JMP     dot_done
 
@@ -24560,18 +24560,18 @@ dot_7:
 	JA      exactly
 	VMOVSD  X1, (CX)(AX*1)
 	MOVQ    R13, (DX)(AX*1)
-	DECQ    R12
+	DECQ    R11
 	JNZ     dot_7
-	CMPQ    R9, R10
+	CMPQ    R9, R12
 	JB      dot
 	JMP     dot_done
 
 dot_from_8:
-	CMPQ R11, $0x0c
+	CMPQ R10, $0x0c
 	JAE  dot_from_12
-	CMPQ R11, $0x0a
+	CMPQ R10, $0x0a
 	JAE  dot_from_10
-	CMPQ R11, $0x09
+	CMPQ R10, $0x09
 	JAE  dot_from_9
 
 dot_8:
@@ -24595,9 +24595,9 @@ dot_8:
 	JA      exactly
 	VMOVSD  X1, (CX)(AX*1)
 	MOVQ    R13, (DX)(AX*1)
-	DECQ    R12
+	DECQ    R11
 	JNZ     dot_8
-	CMPQ    R9, R10
+	CMPQ    R9, R12
 	JB      dot
 	JMP     dot_done
 
@@ -24636,14 +24636,14 @@ dot_9:
 	JA      exactly
 	VMOVSD  X1, (CX)(AX*1)
 	MOVQ    R13, (DX)(AX*1)
-	DECQ    R12
+	DECQ    R11
 	JNZ     dot_9
-	CMPQ    R9, R10
+	CMPQ    R9, R12
 	JB      dot
 	JMP     dot_done
 
 dot_from_10:
-	CMPQ R11, $0x0b
+	CMPQ R10, $0x0b
 	JAE  dot_from_11
 
 dot_10:
@@ -24693,9 +24693,9 @@ dot_10:
 	JA      exactly
 	VMOVSD  X1, (CX)(AX*1)
 	MOVQ    R13, (DX)(AX*1)
-	DECQ    R12
+	DECQ    R11
 	JNZ     dot_10
-	CMPQ    R9, R10
+	CMPQ    R9, R12
 	JB      dot
 	JMP     dot_done
 
@@ -24760,16 +24760,16 @@ dot_11:
 	JA      exactly
 	VMOVSD  X1, (CX)(AX*1)
 	MOVQ    R13, (DX)(AX*1)
-	DECQ    R12
+	DECQ    R11
 	JNZ     dot_11
-	CMPQ    R9, R10
+	CMPQ    R9, R12
 	JB      dot
 	JMP     dot_done
 
 dot_from_12:
-	CMPQ R11, $0x0e
+	CMPQ R10, $0x0e
 	JAE  dot_from_14
-	CMPQ R11, $0x0d
+	CMPQ R10, $0x0d
 	JAE  dot_from_13
 
 dot_12:
@@ -24845,9 +24845,9 @@ dot_12:
 	JA      exactly
 	VMOVSD  X1, (CX)(AX*1)
 	MOVQ    R13, (DX)(AX*1)
-	DECQ    R12
+	DECQ    R11
 	JNZ     dot_12
-	CMPQ    R9, R10
+	CMPQ    R9, R12
 	JB      dot
 	JMP     dot_done
 
@@ -24938,14 +24938,14 @@ dot_13:
 	JA      exactly
 	VMOVSD  X1, (CX)(AX*1)
 	MOVQ    R13, (DX)(AX*1)
-	DECQ    R12
+	DECQ    R11
 	JNZ     dot_13
-	CMPQ    R9, R10
+	CMPQ    R9, R12
 	JB      dot
 	JMP     dot_done
 
 dot_from_14:
-	CMPQ R11, $0x0f
+	CMPQ R10, $0x0f
 	JAE  dot_from_15
 
 dot_14:
@@ -25047,9 +25047,9 @@ dot_14:
 	JA      exactly
 	VMOVSD  X1, (CX)(AX*1)
 	MOVQ    R13, (DX)(AX*1)
-	DECQ    R12
+	DECQ    R11
 	JNZ     dot_14
-	CMPQ    R9, R10
+	CMPQ    R9, R12
 	JB      dot
 	JMP     dot_done
 
@@ -25166,14 +25166,14 @@ dot_15:
 	JA      exactly
 	VMOVSD  X1, (CX)(AX*1)
 	MOVQ    R13, (DX)(AX*1)
-	DECQ    R12
+	DECQ    R11
 	JNZ     dot_15
-	CMPQ    R9, R10
+	CMPQ    R9, R12
 	JB      dot
 	JMP     dot_done
 
 dot_next:
-	CMPQ R9, R10
+	CMPQ R9, R12
 	JB   dot
 
 dot_done:
@@ -25181,7 +25181,7 @@ dot_done:
 	RET
 
 exactly:
-	MOVQ         R11, R14
+	MOVQ         R10, R14
 	ANDQ         $0x07, R14
 	INCQ         R14
 	MOVQ         R14, R13
@@ -25231,7 +25231,7 @@ exact_term:
 	VMULPD       Z6, Z3, Z6
 	VMOVDQA64    Z7, Z4
 	VADDPD       Z6, Z8, Z3
-	CMPQ         R11, $0x08
+	CMPQ         R10, $0x08
 	JB           exact_next
 	VMAXPD       Z6, Z8, Z3
 
@@ -25252,7 +25252,7 @@ exact_next:
 	VMULPD       Z3, Z1, Z1
 	VMOVSD       X1, (CX)(AX*1)
 	VMOVSD       X5, (DX)(AX*1)
-	DECQ         R12
+	DECQ         R11
 	JNZ          dot_dispatch
 	JMP          dot_next
 
@@ -25280,27 +25280,27 @@ TEXT ·widePacksAVX512(SB), $1600-16
 	VMOVDQU64    packShifts<>+64(SB), Z9
 	VMOVDQU64    packShifts<>+128(SB), Z10
 	MOVQ         120(AX), SI
-	MOVQ         128(AX), DI
-	TESTQ        DI, DI
+	MOVQ         128(AX), R9
+	TESTQ        R9, R9
 	JZ           pack_done
-	LEAQ         (SI)(DI*4), DI
+	LEAQ         (SI)(R9*4), R9
 
 pack:
-	MOVQ (SI), R9
-	MOVL R9, R8
-	SHRQ $0x20, R9
+	MOVQ (SI), R8
+	MOVL R8, DI
+	SHRQ $0x20, R8
 	ADDQ $0x08, SI
 
 pack_dispatch:
-	CMPQ R8, $0x1c
+	CMPQ DI, $0x1c
 	JAE  pack_from_28
-	CMPQ R8, $0x0e
+	CMPQ DI, $0x0e
 	JAE  pack_from_14
-	CMPQ R8, $0x07
+	CMPQ DI, $0x07
 	JAE  pack_from_7
-	CMPQ R8, $0x03
+	CMPQ DI, $0x03
 	JAE  pack_from_3
-	CMPQ R8, $0x01
+	CMPQ DI, $0x01
 	JAE  pack_from_1
 
 pack_0:
@@ -25349,14 +25349,14 @@ pack_0:
 	VMOVUPD      (DX)(AX*1), Z12
 	VMOVAPD      Z11, K1, Z12
 	VMOVUPD      Z12, (DX)(AX*1)
-	DECQ         R9
+	DECQ         R8
 	JNZ          pack_0
-	CMPQ         SI, DI
+	CMPQ         SI, R9
 	JB           pack
 	JMP          pack_done
 
 pack_from_1:
-	CMPQ R8, $0x02
+	CMPQ DI, $0x02
 	JAE  pack_from_2
 
 pack_1:
@@ -25429,9 +25429,9 @@ pack_1:
 	VMOVUPD         (DX)(AX*1), Z11
 	VMOVAPD         Z17, K1, Z11
 	VMOVUPD         Z11, (DX)(AX*1)
-	DECQ            R9
+	DECQ            R8
 	JNZ             pack_1
-	CMPQ            SI, DI
+	CMPQ            SI, R9
 	JB              pack
 	JMP             pack_done
 
@@ -25524,16 +25524,16 @@ pack_2:
 	VMOVUPD         (DX)(AX*1), Z11
 	VMOVAPD         Z17, K1, Z11
 	VMOVUPD         Z11, (DX)(AX*1)
-	DECQ            R9
+	DECQ            R8
 	JNZ             pack_2
-	CMPQ            SI, DI
+	CMPQ            SI, R9
 	JB              pack
 	JMP             pack_done
 
 pack_from_3:
-	CMPQ R8, $0x05
+	CMPQ DI, $0x05
 	JAE  pack_from_5
-	CMPQ R8, $0x04
+	CMPQ DI, $0x04
 	JAE  pack_from_4
 
 pack_3:
@@ -25642,9 +25642,9 @@ pack_3:
 	VMOVUPD         (DX)(AX*1), Z11
 	VMOVAPD         Z17, K1, Z11
 	VMOVUPD         Z11, (DX)(AX*1)
-	DECQ            R9
+	DECQ            R8
 	JNZ             pack_3
-	CMPQ            SI, DI
+	CMPQ            SI, R9
 	JB              pack
 	JMP             pack_done
 
@@ -25772,14 +25772,14 @@ pack_4:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z17, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_4
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
 pack_from_5:
-	CMPQ R8, $0x06
+	CMPQ DI, $0x06
 	JAE  pack_from_6
 
 pack_5:
@@ -25923,9 +25923,9 @@ pack_5:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z17, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_5
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
@@ -26089,16 +26089,16 @@ pack_6:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z17, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_6
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
 pack_from_7:
-	CMPQ R8, $0x0a
+	CMPQ DI, $0x0a
 	JAE  pack_from_10
-	CMPQ R8, $0x08
+	CMPQ DI, $0x08
 	JAE  pack_from_8
 
 pack_7:
@@ -26278,14 +26278,14 @@ pack_7:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z17, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_7
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
 pack_from_8:
-	CMPQ R8, $0x09
+	CMPQ DI, $0x09
 	JAE  pack_from_9
 
 pack_8:
@@ -26330,9 +26330,9 @@ pack_8:
 	VMOVUPD      (DX)(AX*1), Z12
 	VMOVAPD      Z11, K1, Z12
 	VMOVUPD      Z12, (DX)(AX*1)
-	DECQ         R9
+	DECQ         R8
 	JNZ          pack_8
-	CMPQ         SI, DI
+	CMPQ         SI, R9
 	JB           pack
 	JMP          pack_done
 
@@ -26403,16 +26403,16 @@ pack_9:
 	VMOVUPD         (DX)(AX*1), Z11
 	VMOVAPD         Z17, K1, Z11
 	VMOVUPD         Z11, (DX)(AX*1)
-	DECQ            R9
+	DECQ            R8
 	JNZ             pack_9
-	CMPQ            SI, DI
+	CMPQ            SI, R9
 	JB              pack
 	JMP             pack_done
 
 pack_from_10:
-	CMPQ R8, $0x0c
+	CMPQ DI, $0x0c
 	JAE  pack_from_12
-	CMPQ R8, $0x0b
+	CMPQ DI, $0x0b
 	JAE  pack_from_11
 
 pack_10:
@@ -26502,9 +26502,9 @@ pack_10:
 	VMOVUPD         (DX)(AX*1), Z11
 	VMOVAPD         Z17, K1, Z11
 	VMOVUPD         Z11, (DX)(AX*1)
-	DECQ            R9
+	DECQ            R8
 	JNZ             pack_10
-	CMPQ            SI, DI
+	CMPQ            SI, R9
 	JB              pack
 	JMP             pack_done
 
@@ -26614,14 +26614,14 @@ pack_11:
 	VMOVUPD         (DX)(AX*1), Z11
 	VMOVAPD         Z17, K1, Z11
 	VMOVUPD         Z11, (DX)(AX*1)
-	DECQ            R9
+	DECQ            R8
 	JNZ             pack_11
-	CMPQ            SI, DI
+	CMPQ            SI, R9
 	JB              pack
 	JMP             pack_done
 
 pack_from_12:
-	CMPQ R8, $0x0d
+	CMPQ DI, $0x0d
 	JAE  pack_from_13
 
 pack_12:
@@ -26749,9 +26749,9 @@ pack_12:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z17, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_12
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
@@ -26899,18 +26899,18 @@ pack_13:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z17, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_13
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
 pack_from_14:
-	CMPQ R8, $0x15
+	CMPQ DI, $0x15
 	JAE  pack_from_21
-	CMPQ R8, $0x11
+	CMPQ DI, $0x11
 	JAE  pack_from_17
-	CMPQ R8, $0x0f
+	CMPQ DI, $0x0f
 	JAE  pack_from_15
 
 pack_14:
@@ -27077,14 +27077,14 @@ pack_14:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z17, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_14
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
 pack_from_15:
-	CMPQ R8, $0x10
+	CMPQ DI, $0x10
 	JAE  pack_from_16
 
 pack_15:
@@ -27269,9 +27269,9 @@ pack_15:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z17, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_15
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
@@ -27311,16 +27311,16 @@ pack_16:
 	VMOVUPD      (DX)(AX*1), Z12
 	VMOVAPD      Z11, K1, Z12
 	VMOVUPD      Z12, (DX)(AX*1)
-	DECQ         R9
+	DECQ         R8
 	JNZ          pack_16
-	CMPQ         SI, DI
+	CMPQ         SI, R9
 	JB           pack
 	JMP          pack_done
 
 pack_from_17:
-	CMPQ R8, $0x13
+	CMPQ DI, $0x13
 	JAE  pack_from_19
-	CMPQ R8, $0x12
+	CMPQ DI, $0x12
 	JAE  pack_from_18
 
 pack_17:
@@ -27385,9 +27385,9 @@ pack_17:
 	VMOVUPD         (DX)(AX*1), Z11
 	VMOVAPD         Z13, K1, Z11
 	VMOVUPD         Z11, (DX)(AX*1)
-	DECQ            R9
+	DECQ            R8
 	JNZ             pack_17
-	CMPQ            SI, DI
+	CMPQ            SI, R9
 	JB              pack
 	JMP             pack_done
 
@@ -27475,14 +27475,14 @@ pack_18:
 	VMOVUPD         (DX)(AX*1), Z11
 	VMOVAPD         Z13, K1, Z11
 	VMOVUPD         Z11, (DX)(AX*1)
-	DECQ            R9
+	DECQ            R8
 	JNZ             pack_18
-	CMPQ            SI, DI
+	CMPQ            SI, R9
 	JB              pack
 	JMP             pack_done
 
 pack_from_19:
-	CMPQ R8, $0x14
+	CMPQ DI, $0x14
 	JAE  pack_from_20
 
 pack_19:
@@ -27589,9 +27589,9 @@ pack_19:
 	VMOVUPD         (DX)(AX*1), Z11
 	VMOVAPD         Z13, K1, Z11
 	VMOVUPD         Z11, (DX)(AX*1)
-	DECQ            R9
+	DECQ            R8
 	JNZ             pack_19
-	CMPQ            SI, DI
+	CMPQ            SI, R9
 	JB              pack
 	JMP             pack_done
 
@@ -27720,16 +27720,16 @@ pack_20:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z13, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_20
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
 pack_from_21:
-	CMPQ R8, $0x18
+	CMPQ DI, $0x18
 	JAE  pack_from_24
-	CMPQ R8, $0x16
+	CMPQ DI, $0x16
 	JAE  pack_from_22
 
 pack_21:
@@ -27877,14 +27877,14 @@ pack_21:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z13, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_21
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
 pack_from_22:
-	CMPQ R8, $0x17
+	CMPQ DI, $0x17
 	JAE  pack_from_23
 
 pack_22:
@@ -28053,9 +28053,9 @@ pack_22:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z13, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_22
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
@@ -28247,16 +28247,16 @@ pack_23:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z13, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_23
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
 pack_from_24:
-	CMPQ R8, $0x1a
+	CMPQ DI, $0x1a
 	JAE  pack_from_26
-	CMPQ R8, $0x19
+	CMPQ DI, $0x19
 	JAE  pack_from_25
 
 pack_24:
@@ -28303,9 +28303,9 @@ pack_24:
 	VMOVUPD      (DX)(AX*1), Z12
 	VMOVAPD      Z11, K1, Z12
 	VMOVUPD      Z12, (DX)(AX*1)
-	DECQ         R9
+	DECQ         R8
 	JNZ          pack_24
-	CMPQ         SI, DI
+	CMPQ         SI, R9
 	JB           pack
 	JMP          pack_done
 
@@ -28383,14 +28383,14 @@ pack_25:
 	VMOVUPD         (DX)(AX*1), Z11
 	VMOVAPD         Z17, K1, Z11
 	VMOVUPD         Z11, (DX)(AX*1)
-	DECQ            R9
+	DECQ            R8
 	JNZ             pack_25
-	CMPQ            SI, DI
+	CMPQ            SI, R9
 	JB              pack
 	JMP             pack_done
 
 pack_from_26:
-	CMPQ R8, $0x1b
+	CMPQ DI, $0x1b
 	JAE  pack_from_27
 
 pack_26:
@@ -28489,9 +28489,9 @@ pack_26:
 	VMOVUPD         (DX)(AX*1), Z11
 	VMOVAPD         Z17, K1, Z11
 	VMOVUPD         Z11, (DX)(AX*1)
-	DECQ            R9
+	DECQ            R8
 	JNZ             pack_26
-	CMPQ            SI, DI
+	CMPQ            SI, R9
 	JB              pack
 	JMP             pack_done
 
@@ -28615,20 +28615,20 @@ pack_27:
 	VMOVUPD         (DX)(AX*1), Z11
 	VMOVAPD         Z17, K1, Z11
 	VMOVUPD         Z11, (DX)(AX*1)
-	DECQ            R9
+	DECQ            R8
 	JNZ             pack_27
-	CMPQ            SI, DI
+	CMPQ            SI, R9
 	JB              pack
 	JMP             pack_done
 
 pack_from_28:
-	CMPQ R8, $0x2a
+	CMPQ DI, $0x2a
 	JAE  pack_from_42
-	CMPQ R8, $0x23
+	CMPQ DI, $0x23
 	JAE  pack_from_35
-	CMPQ R8, $0x1f
+	CMPQ DI, $0x1f
 	JAE  pack_from_31
-	CMPQ R8, $0x1d
+	CMPQ DI, $0x1d
 	JAE  pack_from_29
 
 pack_28:
@@ -28772,14 +28772,14 @@ pack_28:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z17, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_28
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
 pack_from_29:
-	CMPQ R8, $0x1e
+	CMPQ DI, $0x1e
 	JAE  pack_from_30
 
 pack_29:
@@ -28946,9 +28946,9 @@ pack_29:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z17, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_29
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
@@ -29140,16 +29140,16 @@ pack_30:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z17, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_30
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
 pack_from_31:
-	CMPQ R8, $0x21
+	CMPQ DI, $0x21
 	JAE  pack_from_33
-	CMPQ R8, $0x20
+	CMPQ DI, $0x20
 	JAE  pack_from_32
 
 pack_31:
@@ -29362,9 +29362,9 @@ pack_31:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z17, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_31
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
@@ -29409,14 +29409,14 @@ pack_32:
 	VMOVUPD      (DX)(AX*1), Z12
 	VMOVAPD      Z11, K1, Z12
 	VMOVUPD      Z12, (DX)(AX*1)
-	DECQ         R9
+	DECQ         R8
 	JNZ          pack_32
-	CMPQ         SI, DI
+	CMPQ         SI, R9
 	JB           pack
 	JMP          pack_done
 
 pack_from_33:
-	CMPQ R8, $0x22
+	CMPQ DI, $0x22
 	JAE  pack_from_34
 
 pack_33:
@@ -29488,9 +29488,9 @@ pack_33:
 	VMOVUPD         (DX)(AX*1), Z11
 	VMOVAPD         Z13, K1, Z11
 	VMOVUPD         Z11, (DX)(AX*1)
-	DECQ            R9
+	DECQ            R8
 	JNZ             pack_33
-	CMPQ            SI, DI
+	CMPQ            SI, R9
 	JB              pack
 	JMP             pack_done
 
@@ -29590,16 +29590,16 @@ pack_34:
 	VMOVUPD         (DX)(AX*1), Z11
 	VMOVAPD         Z13, K1, Z11
 	VMOVUPD         Z11, (DX)(AX*1)
-	DECQ            R9
+	DECQ            R8
 	JNZ             pack_34
-	CMPQ            SI, DI
+	CMPQ            SI, R9
 	JB              pack
 	JMP             pack_done
 
 pack_from_35:
-	CMPQ R8, $0x26
+	CMPQ DI, $0x26
 	JAE  pack_from_38
-	CMPQ R8, $0x24
+	CMPQ DI, $0x24
 	JAE  pack_from_36
 
 pack_35:
@@ -29720,14 +29720,14 @@ pack_35:
 	VMOVUPD         (DX)(AX*1), Z11
 	VMOVAPD         Z13, K1, Z11
 	VMOVUPD         Z11, (DX)(AX*1)
-	DECQ            R9
+	DECQ            R8
 	JNZ             pack_35
-	CMPQ            SI, DI
+	CMPQ            SI, R9
 	JB              pack
 	JMP             pack_done
 
 pack_from_36:
-	CMPQ R8, $0x25
+	CMPQ DI, $0x25
 	JAE  pack_from_37
 
 pack_36:
@@ -29873,9 +29873,9 @@ pack_36:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z13, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_36
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
@@ -30046,16 +30046,16 @@ pack_37:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z13, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_37
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
 pack_from_38:
-	CMPQ R8, $0x28
+	CMPQ DI, $0x28
 	JAE  pack_from_40
-	CMPQ R8, $0x27
+	CMPQ DI, $0x27
 	JAE  pack_from_39
 
 pack_38:
@@ -30250,9 +30250,9 @@ pack_38:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z13, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_38
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
@@ -30472,14 +30472,14 @@ pack_39:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z13, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_39
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
 pack_from_40:
-	CMPQ R8, $0x29
+	CMPQ DI, $0x29
 	JAE  pack_from_41
 
 pack_40:
@@ -30524,9 +30524,9 @@ pack_40:
 	VMOVUPD      (DX)(AX*1), Z12
 	VMOVAPD      Z11, K1, Z12
 	VMOVUPD      Z12, (DX)(AX*1)
-	DECQ         R9
+	DECQ         R8
 	JNZ          pack_40
-	CMPQ         SI, DI
+	CMPQ         SI, R9
 	JB           pack
 	JMP          pack_done
 
@@ -30607,18 +30607,18 @@ pack_41:
 	VMOVUPD         (DX)(AX*1), Z11
 	VMOVAPD         Z12, K1, Z11
 	VMOVUPD         Z11, (DX)(AX*1)
-	DECQ            R9
+	DECQ            R8
 	JNZ             pack_41
-	CMPQ            SI, DI
+	CMPQ            SI, R9
 	JB              pack
 	JMP             pack_done
 
 pack_from_42:
-	CMPQ R8, $0x31
+	CMPQ DI, $0x31
 	JAE  pack_from_49
-	CMPQ R8, $0x2d
+	CMPQ DI, $0x2d
 	JAE  pack_from_45
-	CMPQ R8, $0x2b
+	CMPQ DI, $0x2b
 	JAE  pack_from_43
 
 pack_42:
@@ -30725,14 +30725,14 @@ pack_42:
 	VMOVUPD         (DX)(AX*1), Z11
 	VMOVAPD         Z12, K1, Z11
 	VMOVUPD         Z11, (DX)(AX*1)
-	DECQ            R9
+	DECQ            R8
 	JNZ             pack_42
-	CMPQ            SI, DI
+	CMPQ            SI, R9
 	JB              pack
 	JMP             pack_done
 
 pack_from_43:
-	CMPQ R8, $0x2c
+	CMPQ DI, $0x2c
 	JAE  pack_from_44
 
 pack_43:
@@ -30867,9 +30867,9 @@ pack_43:
 	VMOVUPD         (DX)(AX*1), Z11
 	VMOVAPD         Z12, K1, Z11
 	VMOVUPD         Z11, (DX)(AX*1)
-	DECQ            R9
+	DECQ            R8
 	JNZ             pack_43
-	CMPQ            SI, DI
+	CMPQ            SI, R9
 	JB              pack
 	JMP             pack_done
 
@@ -31033,16 +31033,16 @@ pack_44:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z12, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_44
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
 pack_from_45:
-	CMPQ R8, $0x2f
+	CMPQ DI, $0x2f
 	JAE  pack_from_47
-	CMPQ R8, $0x2e
+	CMPQ DI, $0x2e
 	JAE  pack_from_46
 
 pack_45:
@@ -31232,9 +31232,9 @@ pack_45:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z12, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_45
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
@@ -31454,14 +31454,14 @@ pack_46:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z12, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_46
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
 pack_from_47:
-	CMPQ R8, $0x30
+	CMPQ DI, $0x30
 	JAE  pack_from_48
 
 pack_47:
@@ -31707,9 +31707,9 @@ pack_47:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z12, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_47
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
@@ -31756,16 +31756,16 @@ pack_48:
 	VMOVUPD      (DX)(AX*1), Z12
 	VMOVAPD      Z11, K1, Z12
 	VMOVUPD      Z12, (DX)(AX*1)
-	DECQ         R9
+	DECQ         R8
 	JNZ          pack_48
-	CMPQ         SI, DI
+	CMPQ         SI, R9
 	JB           pack
 	JMP          pack_done
 
 pack_from_49:
-	CMPQ R8, $0x34
+	CMPQ DI, $0x34
 	JAE  pack_from_52
-	CMPQ R8, $0x32
+	CMPQ DI, $0x32
 	JAE  pack_from_50
 
 pack_49:
@@ -31844,14 +31844,14 @@ pack_49:
 	VMOVUPD         (DX)(AX*1), Z11
 	VMOVAPD         Z12, K1, Z11
 	VMOVUPD         Z11, (DX)(AX*1)
-	DECQ            R9
+	DECQ            R8
 	JNZ             pack_49
-	CMPQ            SI, DI
+	CMPQ            SI, R9
 	JB              pack
 	JMP             pack_done
 
 pack_from_50:
-	CMPQ R8, $0x33
+	CMPQ DI, $0x33
 	JAE  pack_from_51
 
 pack_50:
@@ -31958,9 +31958,9 @@ pack_50:
 	VMOVUPD         (DX)(AX*1), Z11
 	VMOVAPD         Z12, K1, Z11
 	VMOVUPD         Z11, (DX)(AX*1)
-	DECQ            R9
+	DECQ            R8
 	JNZ             pack_50
-	CMPQ            SI, DI
+	CMPQ            SI, R9
 	JB              pack
 	JMP             pack_done
 
@@ -32097,16 +32097,16 @@ pack_51:
 	VMOVUPD         (DX)(AX*1), Z11
 	VMOVAPD         Z12, K1, Z11
 	VMOVUPD         Z11, (DX)(AX*1)
-	DECQ            R9
+	DECQ            R8
 	JNZ             pack_51
-	CMPQ            SI, DI
+	CMPQ            SI, R9
 	JB              pack
 	JMP             pack_done
 
 pack_from_52:
-	CMPQ R8, $0x36
+	CMPQ DI, $0x36
 	JAE  pack_from_54
-	CMPQ R8, $0x35
+	CMPQ DI, $0x35
 	JAE  pack_from_53
 
 pack_52:
@@ -32268,9 +32268,9 @@ pack_52:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z12, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_52
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
@@ -32462,14 +32462,14 @@ pack_53:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z12, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_53
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
 pack_from_54:
-	CMPQ R8, $0x37
+	CMPQ DI, $0x37
 	JAE  pack_from_55
 
 pack_54:
@@ -32687,9 +32687,9 @@ pack_54:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z12, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_54
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
@@ -32937,14 +32937,14 @@ pack_55:
 	VMOVUPD   (DX)(AX*1), Z11
 	VMOVAPD   Z12, K1, Z11
 	VMOVUPD   Z11, (DX)(AX*1)
-	DECQ      R9
+	DECQ      R8
 	JNZ       pack_55
-	CMPQ      SI, DI
+	CMPQ      SI, R9
 	JB        pack
 	JMP       pack_done
 
 pack_next:
-	CMPQ SI, DI
+	CMPQ SI, R9
 	JB   pack
 
 pack_done:
@@ -32952,7 +32952,7 @@ pack_done:
 	RET
 
 exactly:
-	MOVQ         R8, R11
+	MOVQ         DI, R11
 	ANDQ         $0x07, R11
 	INCQ         R11
 	MOVQ         BX, R10
@@ -32995,7 +32995,7 @@ exact_term:
 	VMULPD     Z16, Z13, Z16
 	VMOVDQA64  Z17, Z14
 	VADDPD     Z16, Z18, Z13
-	CMPQ       R8, $0x30
+	CMPQ       DI, $0x30
 	JB         exact_next
 	VMAXPD     Z16, Z18, Z13
 
@@ -33020,9 +33020,6416 @@ exact_next:
 	VMOVUPD      (DX)(AX*1), Z11
 	VMOVAPD      Z15, K1, Z11
 	VMOVUPD      Z11, (DX)(AX*1)
-	DECQ         R9
+	DECQ         R8
 	JNZ          pack_dispatch
 	JMP          pack_next
+
+// func wideStripsAVX2(job *byte, exponents *int64, cursor *byte)
+// Requires: AVX, AVX2
+TEXT ·wideStripsAVX2(SB), NOSPLIT, $0-24
+	MOVQ         job+0(FP), AX
+	MOVQ         exponents+8(FP), CX
+	MOVQ         cursor+16(FP), DX
+	MOVQ         96(AX), BX
+	MOVQ         $+0, SI
+	VMOVQ        SI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $+1184446701998440448, SI
+	VMOVQ        SI, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $+8029918135601594368, SI
+	VMOVQ        SI, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         $+2355382605114769408, SI
+	VMOVQ        SI, X3
+	VPBROADCASTQ X3, Y3
+	MOVQ         $+6858982232485265408, SI
+	VMOVQ        SI, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         144(AX), R8
+	MOVQ         152(AX), R9
+	TESTQ        R9, R9
+	JZ           strip_done
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         (DX), SI
+	LEAQ         (R8)(SI*4), R8
+	MOVQ         8(DX), DI
+	MOVQ         16(DX), SI
+	TESTQ        SI, SI
+	JNZ          strip_dispatch
+	JMP          strip_next
+
+strip:
+	MOVQ (R8), SI
+	MOVL SI, DI
+	SHRQ $0x20, SI
+	ADDQ $0x08, R8
+
+strip_dispatch:
+	CMPQ DI, $0x20
+	JAE  strip_from_32
+	CMPQ DI, $0x10
+	JAE  strip_from_16
+	CMPQ DI, $0x08
+	JAE  strip_from_8
+	CMPQ DI, $0x04
+	JAE  strip_from_4
+	CMPQ DI, $0x02
+	JAE  strip_from_2
+	CMPQ DI, $0x01
+	JAE  strip_from_1
+
+strip_0:
+	MOVQ   (R8), R11
+	MOVL   R11, R10
+	SHRQ   $0x20, R11
+	MOVL   8(R8), R12
+	VMOVSD (BX)(R11*1), X5
+	VMOVSD (BX)(R12*1), X6
+	VMOVSD (CX)(R11*1), X7
+	VMOVSD (CX)(R12*1), X8
+	VPADDQ X7, X8, X7
+	VMULPD X5, X6, X8
+	VMINPD X5, X6, X5
+	VCMPPD $0x00, X0, X5, X5
+	VCMPPD $0x01, X1, X8, X6
+	VCMPPD $0x0e, X2, X8, X9
+	VORPD  X6, X9, X6
+	VPTEST X6, X5
+	JCC    not_plain
+	VMOVSD X8, (BX)(R10*1)
+	VMOVSD X7, (CX)(R10*1)
+	ADDQ   $0x0000000c, R8
+	DECQ   SI
+	JNZ    strip_0
+	CMPQ   R8, R9
+	JB     strip
+	JMP    strip_done
+
+strip_from_1:
+strip_1:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVSD  (BX)(R12*1), X6
+	VMOVSD  (CX)(R11*1), X7
+	VMOVSD  (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X7, X5, X6
+	VORPD   X7, X5, X9
+	MOVL    16(R8), R11
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X6, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X7, X5, X7
+	VORPD   X6, X7, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVSD  X8, (BX)(R10*1)
+	VMOVSD  X6, (CX)(R10*1)
+	ADDQ    $0x00000014, R8
+	DECQ    SI
+	JNZ     strip_1
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_2:
+	CMPQ DI, $0x03
+	JAE  strip_from_3
+
+strip_2:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVSD  (BX)(R12*1), X6
+	VMOVSD  (CX)(R11*1), X7
+	VMOVSD  (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X7, X5, X6
+	VORPD   X7, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVL    24(R8), R11
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X6, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X7, X5, X7
+	VORPD   X6, X7, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVSD  X8, (BX)(R10*1)
+	VMOVSD  X6, (CX)(R10*1)
+	ADDQ    $0x0000001c, R8
+	DECQ    SI
+	JNZ     strip_2
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_3:
+strip_3:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVSD  (BX)(R12*1), X6
+	VMOVSD  (CX)(R11*1), X7
+	VMOVSD  (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X7, X5, X6
+	VORPD   X7, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    24(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVL    32(R8), R11
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X6, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X7, X5, X7
+	VORPD   X6, X7, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVSD  X8, (BX)(R10*1)
+	VMOVSD  X6, (CX)(R10*1)
+	ADDQ    $0x00000024, R8
+	DECQ    SI
+	JNZ     strip_3
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_4:
+	CMPQ DI, $0x06
+	JAE  strip_from_6
+	CMPQ DI, $0x05
+	JAE  strip_from_5
+
+strip_4:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVSD  (BX)(R12*1), X6
+	VMOVSD  (CX)(R11*1), X7
+	VMOVSD  (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X7, X5, X6
+	VORPD   X7, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    24(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    32(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVL    40(R8), R11
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X6, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X7, X5, X7
+	VORPD   X6, X7, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVSD  X8, (BX)(R10*1)
+	VMOVSD  X6, (CX)(R10*1)
+	ADDQ    $0x0000002c, R8
+	DECQ    SI
+	JNZ     strip_4
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_5:
+strip_5:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVSD  (BX)(R12*1), X6
+	VMOVSD  (CX)(R11*1), X7
+	VMOVSD  (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X7, X5, X6
+	VORPD   X7, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    24(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    32(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    40(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVL    48(R8), R11
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X6, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X7, X5, X7
+	VORPD   X6, X7, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVSD  X8, (BX)(R10*1)
+	VMOVSD  X6, (CX)(R10*1)
+	ADDQ    $0x00000034, R8
+	DECQ    SI
+	JNZ     strip_5
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_6:
+	CMPQ DI, $0x07
+	JAE  strip_from_7
+
+strip_6:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVSD  (BX)(R12*1), X6
+	VMOVSD  (CX)(R11*1), X7
+	VMOVSD  (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X7, X5, X6
+	VORPD   X7, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    24(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    32(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    40(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    48(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVL    56(R8), R11
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X6, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X7, X5, X7
+	VORPD   X6, X7, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVSD  X8, (BX)(R10*1)
+	VMOVSD  X6, (CX)(R10*1)
+	ADDQ    $0x0000003c, R8
+	DECQ    SI
+	JNZ     strip_6
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_7:
+strip_7:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVSD  (BX)(R12*1), X6
+	VMOVSD  (CX)(R11*1), X7
+	VMOVSD  (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X7, X5, X6
+	VORPD   X7, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    24(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    32(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    40(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    48(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    56(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVL    64(R8), R11
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X6, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X7, X5, X7
+	VORPD   X6, X7, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVSD  X8, (BX)(R10*1)
+	VMOVSD  X6, (CX)(R10*1)
+	ADDQ    $0x00000044, R8
+	DECQ    SI
+	JNZ     strip_7
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_8:
+	CMPQ DI, $0x0c
+	JAE  strip_from_12
+	CMPQ DI, $0x0a
+	JAE  strip_from_10
+	CMPQ DI, $0x09
+	JAE  strip_from_9
+
+strip_8:
+	MOVQ   (R8), R11
+	MOVL   R11, R10
+	SHRQ   $0x20, R11
+	MOVL   8(R8), R12
+	VMOVSD (BX)(R11*1), X5
+	VMOVSD (BX)(R12*1), X6
+	VMOVSD (CX)(R11*1), X7
+	VMOVSD (CX)(R12*1), X8
+	VPADDQ X7, X8, X7
+	VMULPD X5, X6, X8
+	VMINPD X5, X6, X5
+	VCMPPD $0x00, X0, X5, X5
+	VCMPPD $0x01, X1, X8, X6
+	VCMPPD $0x0e, X2, X8, X9
+	VORPD  X6, X9, X6
+	VPTEST X6, X5
+	JCC    not_plain
+	VMOVSD X8, (BX)(R10*1)
+	VMOVSD X7, (CX)(R10*1)
+	ADDQ   $0x0000000c, R8
+	DECQ   SI
+	JNZ    strip_8
+	CMPQ   R8, R9
+	JB     strip
+	JMP    strip_done
+
+strip_from_9:
+strip_9:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVSD  (BX)(R12*1), X6
+	VMOVSD  (CX)(R11*1), X7
+	VMOVSD  (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X7, X5, X6
+	VORPD   X7, X5, X9
+	MOVL    16(R8), R11
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X6, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X7, X5, X7
+	VORPD   X6, X7, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVSD  X8, (BX)(R10*1)
+	VMOVSD  X6, (CX)(R10*1)
+	ADDQ    $0x00000014, R8
+	DECQ    SI
+	JNZ     strip_9
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_10:
+	CMPQ DI, $0x0b
+	JAE  strip_from_11
+
+strip_10:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVSD  (BX)(R12*1), X6
+	VMOVSD  (CX)(R11*1), X7
+	VMOVSD  (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X7, X5, X6
+	VORPD   X7, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVL    24(R8), R11
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X6, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X7, X5, X7
+	VORPD   X6, X7, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVSD  X8, (BX)(R10*1)
+	VMOVSD  X6, (CX)(R10*1)
+	ADDQ    $0x0000001c, R8
+	DECQ    SI
+	JNZ     strip_10
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_11:
+strip_11:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVSD  (BX)(R12*1), X6
+	VMOVSD  (CX)(R11*1), X7
+	VMOVSD  (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X7, X5, X6
+	VORPD   X7, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    24(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVL    32(R8), R11
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X6, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X7, X5, X7
+	VORPD   X6, X7, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVSD  X8, (BX)(R10*1)
+	VMOVSD  X6, (CX)(R10*1)
+	ADDQ    $0x00000024, R8
+	DECQ    SI
+	JNZ     strip_11
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_12:
+	CMPQ DI, $0x0e
+	JAE  strip_from_14
+	CMPQ DI, $0x0d
+	JAE  strip_from_13
+
+strip_12:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVSD  (BX)(R12*1), X6
+	VMOVSD  (CX)(R11*1), X7
+	VMOVSD  (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X7, X5, X6
+	VORPD   X7, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    24(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    32(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVL    40(R8), R11
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X6, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X7, X5, X7
+	VORPD   X6, X7, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVSD  X8, (BX)(R10*1)
+	VMOVSD  X6, (CX)(R10*1)
+	ADDQ    $0x0000002c, R8
+	DECQ    SI
+	JNZ     strip_12
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_13:
+strip_13:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVSD  (BX)(R12*1), X6
+	VMOVSD  (CX)(R11*1), X7
+	VMOVSD  (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X7, X5, X6
+	VORPD   X7, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    24(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    32(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    40(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVL    48(R8), R11
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X6, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X7, X5, X7
+	VORPD   X6, X7, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVSD  X8, (BX)(R10*1)
+	VMOVSD  X6, (CX)(R10*1)
+	ADDQ    $0x00000034, R8
+	DECQ    SI
+	JNZ     strip_13
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_14:
+	CMPQ DI, $0x0f
+	JAE  strip_from_15
+
+strip_14:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVSD  (BX)(R12*1), X6
+	VMOVSD  (CX)(R11*1), X7
+	VMOVSD  (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X7, X5, X6
+	VORPD   X7, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    24(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    32(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    40(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    48(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVL    56(R8), R11
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X6, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X7, X5, X7
+	VORPD   X6, X7, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVSD  X8, (BX)(R10*1)
+	VMOVSD  X6, (CX)(R10*1)
+	ADDQ    $0x0000003c, R8
+	DECQ    SI
+	JNZ     strip_14
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_15:
+strip_15:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVSD  (BX)(R12*1), X6
+	VMOVSD  (CX)(R11*1), X7
+	VMOVSD  (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X7, X5, X6
+	VORPD   X7, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    24(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    32(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    40(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    48(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    56(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R12*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVL    64(R8), R11
+	VMOVSD  (BX)(R13*1), X10
+	VMOVSD  (BX)(R11*1), X11
+	VMOVSD  (CX)(R13*1), X12
+	VMOVSD  (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VMAXSD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X6, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X7, X5, X7
+	VORPD   X6, X7, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVSD  X8, (BX)(R10*1)
+	VMOVSD  X6, (CX)(R10*1)
+	ADDQ    $0x00000044, R8
+	DECQ    SI
+	JNZ     strip_15
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_16:
+	CMPQ DI, $0x18
+	JAE  strip_from_24
+	CMPQ DI, $0x14
+	JAE  strip_from_20
+	CMPQ DI, $0x12
+	JAE  strip_from_18
+	CMPQ DI, $0x11
+	JAE  strip_from_17
+
+strip_16:
+	MOVQ     (R8), R11
+	MOVL     R11, R10
+	SHRQ     $0x20, R11
+	VMOVDDUP (BX)(R11*1), X5
+	VMOVDDUP (CX)(R11*1), X6
+	MOVL     8(R8), R11
+	VMOVUPD  (BX)(R11*1), X7
+	VMOVUPD  (CX)(R11*1), X8
+	VPADDQ   X6, X8, X6
+	VMULPD   X5, X7, X8
+	VMINPD   X5, X7, X5
+	VCMPPD   $0x00, X0, X5, X5
+	VCMPPD   $0x01, X1, X8, X7
+	VCMPPD   $0x0e, X2, X8, X9
+	VORPD    X7, X9, X7
+	VPTEST   X7, X5
+	JCC      not_plain
+	VMOVUPD  X8, (BX)(R10*1)
+	VMOVUPD  X6, (CX)(R10*1)
+	ADDQ     $0x0000000c, R8
+	DECQ     SI
+	JNZ      strip_16
+	CMPQ     R8, R9
+	JB       strip
+	JMP      strip_done
+
+strip_from_17:
+strip_17:
+	MOVQ     (R8), R11
+	MOVL     R11, R10
+	SHRQ     $0x20, R11
+	VMOVDDUP (BX)(R11*1), X5
+	VMOVDDUP (CX)(R11*1), X6
+	MOVQ     8(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X7
+	VMOVUPD  (CX)(R11*1), X8
+	VPADDQ   X6, X8, X6
+	VMULPD   X5, X7, X8
+	VMINPD   X5, X7, X5
+	VCMPPD   $0x00, X0, X5, X5
+	VANDNPD  X6, X5, X7
+	VORPD    X6, X5, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVL     16(R8), R11
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VCMPPD   $0x01, X3, X8, X10
+	VCMPPD   $0x0e, X4, X8, X11
+	VORPD    X10, X11, X10
+	VXORPD   X7, X9, X9
+	VORPD    X9, X10, X10
+	VANDPD   X6, X5, X6
+	VORPD    X7, X6, X6
+	VPTEST   X10, X5
+	JCC      not_plain
+	VMOVUPD  X8, (BX)(R10*1)
+	VMOVUPD  X6, (CX)(R10*1)
+	ADDQ     $0x00000014, R8
+	DECQ     SI
+	JNZ      strip_17
+	CMPQ     R8, R9
+	JB       strip
+	JMP      strip_done
+
+strip_from_18:
+	CMPQ DI, $0x13
+	JAE  strip_from_19
+
+strip_18:
+	MOVQ     (R8), R11
+	MOVL     R11, R10
+	SHRQ     $0x20, R11
+	VMOVDDUP (BX)(R11*1), X5
+	VMOVDDUP (CX)(R11*1), X6
+	MOVQ     8(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X7
+	VMOVUPD  (CX)(R11*1), X8
+	VPADDQ   X6, X8, X6
+	VMULPD   X5, X7, X8
+	VMINPD   X5, X7, X5
+	VCMPPD   $0x00, X0, X5, X5
+	VANDNPD  X6, X5, X7
+	VORPD    X6, X5, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVQ     16(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVL     24(R8), R11
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VCMPPD   $0x01, X3, X8, X10
+	VCMPPD   $0x0e, X4, X8, X11
+	VORPD    X10, X11, X10
+	VXORPD   X7, X9, X9
+	VORPD    X9, X10, X10
+	VANDPD   X6, X5, X6
+	VORPD    X7, X6, X6
+	VPTEST   X10, X5
+	JCC      not_plain
+	VMOVUPD  X8, (BX)(R10*1)
+	VMOVUPD  X6, (CX)(R10*1)
+	ADDQ     $0x0000001c, R8
+	DECQ     SI
+	JNZ      strip_18
+	CMPQ     R8, R9
+	JB       strip
+	JMP      strip_done
+
+strip_from_19:
+strip_19:
+	MOVQ     (R8), R11
+	MOVL     R11, R10
+	SHRQ     $0x20, R11
+	VMOVDDUP (BX)(R11*1), X5
+	VMOVDDUP (CX)(R11*1), X6
+	MOVQ     8(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X7
+	VMOVUPD  (CX)(R11*1), X8
+	VPADDQ   X6, X8, X6
+	VMULPD   X5, X7, X8
+	VMINPD   X5, X7, X5
+	VCMPPD   $0x00, X0, X5, X5
+	VANDNPD  X6, X5, X7
+	VORPD    X6, X5, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVQ     16(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVQ     24(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVL     32(R8), R11
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VCMPPD   $0x01, X3, X8, X10
+	VCMPPD   $0x0e, X4, X8, X11
+	VORPD    X10, X11, X10
+	VXORPD   X7, X9, X9
+	VORPD    X9, X10, X10
+	VANDPD   X6, X5, X6
+	VORPD    X7, X6, X6
+	VPTEST   X10, X5
+	JCC      not_plain
+	VMOVUPD  X8, (BX)(R10*1)
+	VMOVUPD  X6, (CX)(R10*1)
+	ADDQ     $0x00000024, R8
+	DECQ     SI
+	JNZ      strip_19
+	CMPQ     R8, R9
+	JB       strip
+	JMP      strip_done
+
+strip_from_20:
+	CMPQ DI, $0x16
+	JAE  strip_from_22
+	CMPQ DI, $0x15
+	JAE  strip_from_21
+
+strip_20:
+	MOVQ     (R8), R11
+	MOVL     R11, R10
+	SHRQ     $0x20, R11
+	VMOVDDUP (BX)(R11*1), X5
+	VMOVDDUP (CX)(R11*1), X6
+	MOVQ     8(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X7
+	VMOVUPD  (CX)(R11*1), X8
+	VPADDQ   X6, X8, X6
+	VMULPD   X5, X7, X8
+	VMINPD   X5, X7, X5
+	VCMPPD   $0x00, X0, X5, X5
+	VANDNPD  X6, X5, X7
+	VORPD    X6, X5, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVQ     16(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVQ     24(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVQ     32(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVL     40(R8), R11
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VCMPPD   $0x01, X3, X8, X10
+	VCMPPD   $0x0e, X4, X8, X11
+	VORPD    X10, X11, X10
+	VXORPD   X7, X9, X9
+	VORPD    X9, X10, X10
+	VANDPD   X6, X5, X6
+	VORPD    X7, X6, X6
+	VPTEST   X10, X5
+	JCC      not_plain
+	VMOVUPD  X8, (BX)(R10*1)
+	VMOVUPD  X6, (CX)(R10*1)
+	ADDQ     $0x0000002c, R8
+	DECQ     SI
+	JNZ      strip_20
+	CMPQ     R8, R9
+	JB       strip
+	JMP      strip_done
+
+strip_from_21:
+strip_21:
+	MOVQ     (R8), R11
+	MOVL     R11, R10
+	SHRQ     $0x20, R11
+	VMOVDDUP (BX)(R11*1), X5
+	VMOVDDUP (CX)(R11*1), X6
+	MOVQ     8(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X7
+	VMOVUPD  (CX)(R11*1), X8
+	VPADDQ   X6, X8, X6
+	VMULPD   X5, X7, X8
+	VMINPD   X5, X7, X5
+	VCMPPD   $0x00, X0, X5, X5
+	VANDNPD  X6, X5, X7
+	VORPD    X6, X5, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVQ     16(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVQ     24(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVQ     32(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVQ     40(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVL     48(R8), R11
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VCMPPD   $0x01, X3, X8, X10
+	VCMPPD   $0x0e, X4, X8, X11
+	VORPD    X10, X11, X10
+	VXORPD   X7, X9, X9
+	VORPD    X9, X10, X10
+	VANDPD   X6, X5, X6
+	VORPD    X7, X6, X6
+	VPTEST   X10, X5
+	JCC      not_plain
+	VMOVUPD  X8, (BX)(R10*1)
+	VMOVUPD  X6, (CX)(R10*1)
+	ADDQ     $0x00000034, R8
+	DECQ     SI
+	JNZ      strip_21
+	CMPQ     R8, R9
+	JB       strip
+	JMP      strip_done
+
+strip_from_22:
+	CMPQ DI, $0x17
+	JAE  strip_from_23
+
+strip_22:
+	MOVQ     (R8), R11
+	MOVL     R11, R10
+	SHRQ     $0x20, R11
+	VMOVDDUP (BX)(R11*1), X5
+	VMOVDDUP (CX)(R11*1), X6
+	MOVQ     8(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X7
+	VMOVUPD  (CX)(R11*1), X8
+	VPADDQ   X6, X8, X6
+	VMULPD   X5, X7, X8
+	VMINPD   X5, X7, X5
+	VCMPPD   $0x00, X0, X5, X5
+	VANDNPD  X6, X5, X7
+	VORPD    X6, X5, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVQ     16(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVQ     24(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVQ     32(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVQ     40(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVQ     48(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVL     56(R8), R11
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VCMPPD   $0x01, X3, X8, X10
+	VCMPPD   $0x0e, X4, X8, X11
+	VORPD    X10, X11, X10
+	VXORPD   X7, X9, X9
+	VORPD    X9, X10, X10
+	VANDPD   X6, X5, X6
+	VORPD    X7, X6, X6
+	VPTEST   X10, X5
+	JCC      not_plain
+	VMOVUPD  X8, (BX)(R10*1)
+	VMOVUPD  X6, (CX)(R10*1)
+	ADDQ     $0x0000003c, R8
+	DECQ     SI
+	JNZ      strip_22
+	CMPQ     R8, R9
+	JB       strip
+	JMP      strip_done
+
+strip_from_23:
+strip_23:
+	MOVQ     (R8), R11
+	MOVL     R11, R10
+	SHRQ     $0x20, R11
+	VMOVDDUP (BX)(R11*1), X5
+	VMOVDDUP (CX)(R11*1), X6
+	MOVQ     8(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X7
+	VMOVUPD  (CX)(R11*1), X8
+	VPADDQ   X6, X8, X6
+	VMULPD   X5, X7, X8
+	VMINPD   X5, X7, X5
+	VCMPPD   $0x00, X0, X5, X5
+	VANDNPD  X6, X5, X7
+	VORPD    X6, X5, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVQ     16(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVQ     24(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVQ     32(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVQ     40(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVQ     48(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVQ     56(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R12*1), X10
+	VMOVDDUP (CX)(R12*1), X11
+	MOVL     64(R8), R11
+	VMOVUPD  (BX)(R11*1), X12
+	VMOVUPD  (CX)(R11*1), X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VCMPPD   $0x01, X3, X8, X10
+	VCMPPD   $0x0e, X4, X8, X11
+	VORPD    X10, X11, X10
+	VXORPD   X7, X9, X9
+	VORPD    X9, X10, X10
+	VANDPD   X6, X5, X6
+	VORPD    X7, X6, X6
+	VPTEST   X10, X5
+	JCC      not_plain
+	VMOVUPD  X8, (BX)(R10*1)
+	VMOVUPD  X6, (CX)(R10*1)
+	ADDQ     $0x00000044, R8
+	DECQ     SI
+	JNZ      strip_23
+	CMPQ     R8, R9
+	JB       strip
+	JMP      strip_done
+
+strip_from_24:
+	CMPQ DI, $0x1c
+	JAE  strip_from_28
+	CMPQ DI, $0x1a
+	JAE  strip_from_26
+	CMPQ DI, $0x19
+	JAE  strip_from_25
+
+strip_24:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVL    8(R8), R12
+	VMOVUPD (BX)(R11*1), X5
+	VMOVUPD (BX)(R12*1), X6
+	VMOVUPD (CX)(R11*1), X7
+	VMOVUPD (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VCMPPD  $0x01, X1, X8, X6
+	VCMPPD  $0x0e, X2, X8, X9
+	VORPD   X6, X9, X6
+	VPTEST  X6, X5
+	JCC     not_plain
+	VMOVUPD X8, (BX)(R10*1)
+	VMOVUPD X7, (CX)(R10*1)
+	ADDQ    $0x0000000c, R8
+	DECQ    SI
+	JNZ     strip_24
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_25:
+strip_25:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R11*1), X5
+	VMOVUPD (BX)(R12*1), X6
+	VMOVUPD (CX)(R11*1), X7
+	VMOVUPD (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X7, X5, X6
+	VORPD   X7, X5, X9
+	MOVL    16(R8), R11
+	VMOVUPD (BX)(R13*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R13*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X6, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X7, X5, X7
+	VORPD   X6, X7, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVUPD X8, (BX)(R10*1)
+	VMOVUPD X6, (CX)(R10*1)
+	ADDQ    $0x00000014, R8
+	DECQ    SI
+	JNZ     strip_25
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_26:
+	CMPQ DI, $0x1b
+	JAE  strip_from_27
+
+strip_26:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R11*1), X5
+	VMOVUPD (BX)(R12*1), X6
+	VMOVUPD (CX)(R11*1), X7
+	VMOVUPD (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X7, X5, X6
+	VORPD   X7, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R13*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVL    24(R8), R11
+	VMOVUPD (BX)(R12*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R12*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X6, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X7, X5, X7
+	VORPD   X6, X7, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVUPD X8, (BX)(R10*1)
+	VMOVUPD X6, (CX)(R10*1)
+	ADDQ    $0x0000001c, R8
+	DECQ    SI
+	JNZ     strip_26
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_27:
+strip_27:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R11*1), X5
+	VMOVUPD (BX)(R12*1), X6
+	VMOVUPD (CX)(R11*1), X7
+	VMOVUPD (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X7, X5, X6
+	VORPD   X7, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R13*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    24(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R12*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R12*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVL    32(R8), R11
+	VMOVUPD (BX)(R13*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R13*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X6, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X7, X5, X7
+	VORPD   X6, X7, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVUPD X8, (BX)(R10*1)
+	VMOVUPD X6, (CX)(R10*1)
+	ADDQ    $0x00000024, R8
+	DECQ    SI
+	JNZ     strip_27
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_28:
+	CMPQ DI, $0x1e
+	JAE  strip_from_30
+	CMPQ DI, $0x1d
+	JAE  strip_from_29
+
+strip_28:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R11*1), X5
+	VMOVUPD (BX)(R12*1), X6
+	VMOVUPD (CX)(R11*1), X7
+	VMOVUPD (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X7, X5, X6
+	VORPD   X7, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R13*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    24(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R12*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R12*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    32(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R13*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVL    40(R8), R11
+	VMOVUPD (BX)(R12*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R12*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X6, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X7, X5, X7
+	VORPD   X6, X7, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVUPD X8, (BX)(R10*1)
+	VMOVUPD X6, (CX)(R10*1)
+	ADDQ    $0x0000002c, R8
+	DECQ    SI
+	JNZ     strip_28
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_29:
+strip_29:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R11*1), X5
+	VMOVUPD (BX)(R12*1), X6
+	VMOVUPD (CX)(R11*1), X7
+	VMOVUPD (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X7, X5, X6
+	VORPD   X7, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R13*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    24(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R12*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R12*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    32(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R13*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    40(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R12*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R12*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVL    48(R8), R11
+	VMOVUPD (BX)(R13*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R13*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X6, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X7, X5, X7
+	VORPD   X6, X7, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVUPD X8, (BX)(R10*1)
+	VMOVUPD X6, (CX)(R10*1)
+	ADDQ    $0x00000034, R8
+	DECQ    SI
+	JNZ     strip_29
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_30:
+	CMPQ DI, $0x1f
+	JAE  strip_from_31
+
+strip_30:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R11*1), X5
+	VMOVUPD (BX)(R12*1), X6
+	VMOVUPD (CX)(R11*1), X7
+	VMOVUPD (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X7, X5, X6
+	VORPD   X7, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R13*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    24(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R12*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R12*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    32(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R13*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    40(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R12*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R12*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    48(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R13*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVL    56(R8), R11
+	VMOVUPD (BX)(R12*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R12*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X6, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X7, X5, X7
+	VORPD   X6, X7, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVUPD X8, (BX)(R10*1)
+	VMOVUPD X6, (CX)(R10*1)
+	ADDQ    $0x0000003c, R8
+	DECQ    SI
+	JNZ     strip_30
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_31:
+strip_31:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R11*1), X5
+	VMOVUPD (BX)(R12*1), X6
+	VMOVUPD (CX)(R11*1), X7
+	VMOVUPD (CX)(R12*1), X8
+	VPADDQ  X7, X8, X7
+	VMULPD  X5, X6, X8
+	VMINPD  X5, X6, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X7, X5, X6
+	VORPD   X7, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R13*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    24(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R12*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R12*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    32(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R13*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    40(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R12*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R12*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    48(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R13*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    56(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R12*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R12*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	MOVL    64(R8), R11
+	VMOVUPD (BX)(R13*1), X10
+	VMOVUPD (BX)(R11*1), X11
+	VMOVUPD (CX)(R13*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X12, X13, X12
+	VMULPD  X10, X11, X13
+	VMINPD  X10, X11, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X12, X10, X11
+	VORPD   X11, X6, X6
+	VORPD   X12, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X6, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X7, X5, X7
+	VORPD   X6, X7, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVUPD X8, (BX)(R10*1)
+	VMOVUPD X6, (CX)(R10*1)
+	ADDQ    $0x00000044, R8
+	DECQ    SI
+	JNZ     strip_31
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_32:
+	CMPQ DI, $0x30
+	JAE  strip_from_48
+	CMPQ DI, $0x28
+	JAE  strip_from_40
+	CMPQ DI, $0x24
+	JAE  strip_from_36
+	CMPQ DI, $0x22
+	JAE  strip_from_34
+	CMPQ DI, $0x21
+	JAE  strip_from_33
+
+strip_32:
+	MOVQ     (R8), R11
+	MOVL     R11, R10
+	SHRQ     $0x20, R11
+	VMOVDDUP (BX)(R11*1), X5
+	VMOVDDUP (CX)(R11*1), X6
+	MOVQ     8(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVSD   (BX)(R11*1), X7
+	VMOVHPD  (BX)(R12*1), X7, X7
+	VMOVSD   (CX)(R11*1), X8
+	VMOVHPD  (CX)(R12*1), X8, X8
+	VPADDQ   X6, X8, X6
+	VMULPD   X5, X7, X8
+	VMINPD   X5, X7, X5
+	VCMPPD   $0x00, X0, X5, X5
+	VCMPPD   $0x01, X1, X8, X7
+	VCMPPD   $0x0e, X2, X8, X9
+	VORPD    X7, X9, X7
+	VPTEST   X7, X5
+	JCC      not_plain
+	VMOVUPD  X8, (BX)(R10*1)
+	VMOVUPD  X6, (CX)(R10*1)
+	ADDQ     $0x00000010, R8
+	DECQ     SI
+	JNZ      strip_32
+	CMPQ     R8, R9
+	JB       strip
+	JMP      strip_done
+
+strip_from_33:
+strip_33:
+	MOVQ     (R8), R11
+	MOVL     R11, R10
+	SHRQ     $0x20, R11
+	VMOVDDUP (BX)(R11*1), X5
+	VMOVDDUP (CX)(R11*1), X6
+	MOVQ     8(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVSD   (BX)(R11*1), X7
+	VMOVHPD  (BX)(R12*1), X7, X7
+	VMOVSD   (CX)(R11*1), X8
+	VMOVHPD  (CX)(R12*1), X8, X8
+	VPADDQ   X6, X8, X6
+	VMULPD   X5, X7, X8
+	VMINPD   X5, X7, X5
+	VCMPPD   $0x00, X0, X5, X5
+	VANDNPD  X6, X5, X7
+	VORPD    X6, X5, X9
+	MOVQ     16(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVDDUP (BX)(R11*1), X10
+	VMOVDDUP (CX)(R11*1), X11
+	MOVL     24(R8), R11
+	VMOVSD   (BX)(R12*1), X12
+	VMOVHPD  (BX)(R11*1), X12, X12
+	VMOVSD   (CX)(R12*1), X13
+	VMOVHPD  (CX)(R11*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VCMPPD   $0x01, X3, X8, X10
+	VCMPPD   $0x0e, X4, X8, X11
+	VORPD    X10, X11, X10
+	VXORPD   X7, X9, X9
+	VORPD    X9, X10, X10
+	VANDPD   X6, X5, X6
+	VORPD    X7, X6, X6
+	VPTEST   X10, X5
+	JCC      not_plain
+	VMOVUPD  X8, (BX)(R10*1)
+	VMOVUPD  X6, (CX)(R10*1)
+	ADDQ     $0x0000001c, R8
+	DECQ     SI
+	JNZ      strip_33
+	CMPQ     R8, R9
+	JB       strip
+	JMP      strip_done
+
+strip_from_34:
+	CMPQ DI, $0x23
+	JAE  strip_from_35
+
+strip_34:
+	MOVQ     (R8), R11
+	MOVL     R11, R10
+	SHRQ     $0x20, R11
+	VMOVDDUP (BX)(R11*1), X5
+	VMOVDDUP (CX)(R11*1), X6
+	MOVQ     8(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVSD   (BX)(R11*1), X7
+	VMOVHPD  (BX)(R12*1), X7, X7
+	VMOVSD   (CX)(R11*1), X8
+	VMOVHPD  (CX)(R12*1), X8, X8
+	VPADDQ   X6, X8, X6
+	VMULPD   X5, X7, X8
+	VMINPD   X5, X7, X5
+	VCMPPD   $0x00, X0, X5, X5
+	VANDNPD  X6, X5, X7
+	VORPD    X6, X5, X9
+	MOVQ     16(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVDDUP (BX)(R11*1), X10
+	VMOVDDUP (CX)(R11*1), X11
+	MOVQ     24(R8), R13
+	MOVL     R13, R11
+	SHRQ     $0x20, R13
+	VMOVSD   (BX)(R12*1), X12
+	VMOVHPD  (BX)(R11*1), X12, X12
+	VMOVSD   (CX)(R12*1), X13
+	VMOVHPD  (CX)(R11*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R13*1), X10
+	VMOVDDUP (CX)(R13*1), X11
+	MOVQ     32(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVSD   (BX)(R11*1), X12
+	VMOVHPD  (BX)(R12*1), X12, X12
+	VMOVSD   (CX)(R11*1), X13
+	VMOVHPD  (CX)(R12*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VCMPPD   $0x01, X3, X8, X10
+	VCMPPD   $0x0e, X4, X8, X11
+	VORPD    X10, X11, X10
+	VXORPD   X7, X9, X9
+	VORPD    X9, X10, X10
+	VANDPD   X6, X5, X6
+	VORPD    X7, X6, X6
+	VPTEST   X10, X5
+	JCC      not_plain
+	VMOVUPD  X8, (BX)(R10*1)
+	VMOVUPD  X6, (CX)(R10*1)
+	ADDQ     $0x00000028, R8
+	DECQ     SI
+	JNZ      strip_34
+	CMPQ     R8, R9
+	JB       strip
+	JMP      strip_done
+
+strip_from_35:
+strip_35:
+	MOVQ     (R8), R11
+	MOVL     R11, R10
+	SHRQ     $0x20, R11
+	VMOVDDUP (BX)(R11*1), X5
+	VMOVDDUP (CX)(R11*1), X6
+	MOVQ     8(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVSD   (BX)(R11*1), X7
+	VMOVHPD  (BX)(R12*1), X7, X7
+	VMOVSD   (CX)(R11*1), X8
+	VMOVHPD  (CX)(R12*1), X8, X8
+	VPADDQ   X6, X8, X6
+	VMULPD   X5, X7, X8
+	VMINPD   X5, X7, X5
+	VCMPPD   $0x00, X0, X5, X5
+	VANDNPD  X6, X5, X7
+	VORPD    X6, X5, X9
+	MOVQ     16(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVDDUP (BX)(R11*1), X10
+	VMOVDDUP (CX)(R11*1), X11
+	MOVQ     24(R8), R13
+	MOVL     R13, R11
+	SHRQ     $0x20, R13
+	VMOVSD   (BX)(R12*1), X12
+	VMOVHPD  (BX)(R11*1), X12, X12
+	VMOVSD   (CX)(R12*1), X13
+	VMOVHPD  (CX)(R11*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R13*1), X10
+	VMOVDDUP (CX)(R13*1), X11
+	MOVQ     32(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVSD   (BX)(R11*1), X12
+	VMOVHPD  (BX)(R12*1), X12, X12
+	VMOVSD   (CX)(R11*1), X13
+	VMOVHPD  (CX)(R12*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	MOVQ     40(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVDDUP (BX)(R11*1), X10
+	VMOVDDUP (CX)(R11*1), X11
+	MOVL     48(R8), R11
+	VMOVSD   (BX)(R12*1), X12
+	VMOVHPD  (BX)(R11*1), X12, X12
+	VMOVSD   (CX)(R12*1), X13
+	VMOVHPD  (CX)(R11*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VCMPPD   $0x01, X3, X8, X10
+	VCMPPD   $0x0e, X4, X8, X11
+	VORPD    X10, X11, X10
+	VXORPD   X7, X9, X9
+	VORPD    X9, X10, X10
+	VANDPD   X6, X5, X6
+	VORPD    X7, X6, X6
+	VPTEST   X10, X5
+	JCC      not_plain
+	VMOVUPD  X8, (BX)(R10*1)
+	VMOVUPD  X6, (CX)(R10*1)
+	ADDQ     $0x00000034, R8
+	DECQ     SI
+	JNZ      strip_35
+	CMPQ     R8, R9
+	JB       strip
+	JMP      strip_done
+
+strip_from_36:
+	CMPQ DI, $0x26
+	JAE  strip_from_38
+	CMPQ DI, $0x25
+	JAE  strip_from_37
+
+strip_36:
+	MOVQ     (R8), R11
+	MOVL     R11, R10
+	SHRQ     $0x20, R11
+	VMOVDDUP (BX)(R11*1), X5
+	VMOVDDUP (CX)(R11*1), X6
+	MOVQ     8(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVSD   (BX)(R11*1), X7
+	VMOVHPD  (BX)(R12*1), X7, X7
+	VMOVSD   (CX)(R11*1), X8
+	VMOVHPD  (CX)(R12*1), X8, X8
+	VPADDQ   X6, X8, X6
+	VMULPD   X5, X7, X8
+	VMINPD   X5, X7, X5
+	VCMPPD   $0x00, X0, X5, X5
+	VANDNPD  X6, X5, X7
+	VORPD    X6, X5, X9
+	MOVQ     16(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVDDUP (BX)(R11*1), X10
+	VMOVDDUP (CX)(R11*1), X11
+	MOVQ     24(R8), R13
+	MOVL     R13, R11
+	SHRQ     $0x20, R13
+	VMOVSD   (BX)(R12*1), X12
+	VMOVHPD  (BX)(R11*1), X12, X12
+	VMOVSD   (CX)(R12*1), X13
+	VMOVHPD  (CX)(R11*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R13*1), X10
+	VMOVDDUP (CX)(R13*1), X11
+	MOVQ     32(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVSD   (BX)(R11*1), X12
+	VMOVHPD  (BX)(R12*1), X12, X12
+	VMOVSD   (CX)(R11*1), X13
+	VMOVHPD  (CX)(R12*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	MOVQ     40(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVDDUP (BX)(R11*1), X10
+	VMOVDDUP (CX)(R11*1), X11
+	MOVQ     48(R8), R13
+	MOVL     R13, R11
+	SHRQ     $0x20, R13
+	VMOVSD   (BX)(R12*1), X12
+	VMOVHPD  (BX)(R11*1), X12, X12
+	VMOVSD   (CX)(R12*1), X13
+	VMOVHPD  (CX)(R11*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R13*1), X10
+	VMOVDDUP (CX)(R13*1), X11
+	MOVQ     56(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVSD   (BX)(R11*1), X12
+	VMOVHPD  (BX)(R12*1), X12, X12
+	VMOVSD   (CX)(R11*1), X13
+	VMOVHPD  (CX)(R12*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VCMPPD   $0x01, X3, X8, X10
+	VCMPPD   $0x0e, X4, X8, X11
+	VORPD    X10, X11, X10
+	VXORPD   X7, X9, X9
+	VORPD    X9, X10, X10
+	VANDPD   X6, X5, X6
+	VORPD    X7, X6, X6
+	VPTEST   X10, X5
+	JCC      not_plain
+	VMOVUPD  X8, (BX)(R10*1)
+	VMOVUPD  X6, (CX)(R10*1)
+	ADDQ     $0x00000040, R8
+	DECQ     SI
+	JNZ      strip_36
+	CMPQ     R8, R9
+	JB       strip
+	JMP      strip_done
+
+strip_from_37:
+strip_37:
+	MOVQ     (R8), R11
+	MOVL     R11, R10
+	SHRQ     $0x20, R11
+	VMOVDDUP (BX)(R11*1), X5
+	VMOVDDUP (CX)(R11*1), X6
+	MOVQ     8(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVSD   (BX)(R11*1), X7
+	VMOVHPD  (BX)(R12*1), X7, X7
+	VMOVSD   (CX)(R11*1), X8
+	VMOVHPD  (CX)(R12*1), X8, X8
+	VPADDQ   X6, X8, X6
+	VMULPD   X5, X7, X8
+	VMINPD   X5, X7, X5
+	VCMPPD   $0x00, X0, X5, X5
+	VANDNPD  X6, X5, X7
+	VORPD    X6, X5, X9
+	MOVQ     16(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVDDUP (BX)(R11*1), X10
+	VMOVDDUP (CX)(R11*1), X11
+	MOVQ     24(R8), R13
+	MOVL     R13, R11
+	SHRQ     $0x20, R13
+	VMOVSD   (BX)(R12*1), X12
+	VMOVHPD  (BX)(R11*1), X12, X12
+	VMOVSD   (CX)(R12*1), X13
+	VMOVHPD  (CX)(R11*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R13*1), X10
+	VMOVDDUP (CX)(R13*1), X11
+	MOVQ     32(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVSD   (BX)(R11*1), X12
+	VMOVHPD  (BX)(R12*1), X12, X12
+	VMOVSD   (CX)(R11*1), X13
+	VMOVHPD  (CX)(R12*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	MOVQ     40(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVDDUP (BX)(R11*1), X10
+	VMOVDDUP (CX)(R11*1), X11
+	MOVQ     48(R8), R13
+	MOVL     R13, R11
+	SHRQ     $0x20, R13
+	VMOVSD   (BX)(R12*1), X12
+	VMOVHPD  (BX)(R11*1), X12, X12
+	VMOVSD   (CX)(R12*1), X13
+	VMOVHPD  (CX)(R11*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R13*1), X10
+	VMOVDDUP (CX)(R13*1), X11
+	MOVQ     56(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVSD   (BX)(R11*1), X12
+	VMOVHPD  (BX)(R12*1), X12, X12
+	VMOVSD   (CX)(R11*1), X13
+	VMOVHPD  (CX)(R12*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	MOVQ     64(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVDDUP (BX)(R11*1), X10
+	VMOVDDUP (CX)(R11*1), X11
+	MOVL     72(R8), R11
+	VMOVSD   (BX)(R12*1), X12
+	VMOVHPD  (BX)(R11*1), X12, X12
+	VMOVSD   (CX)(R12*1), X13
+	VMOVHPD  (CX)(R11*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VCMPPD   $0x01, X3, X8, X10
+	VCMPPD   $0x0e, X4, X8, X11
+	VORPD    X10, X11, X10
+	VXORPD   X7, X9, X9
+	VORPD    X9, X10, X10
+	VANDPD   X6, X5, X6
+	VORPD    X7, X6, X6
+	VPTEST   X10, X5
+	JCC      not_plain
+	VMOVUPD  X8, (BX)(R10*1)
+	VMOVUPD  X6, (CX)(R10*1)
+	ADDQ     $0x0000004c, R8
+	DECQ     SI
+	JNZ      strip_37
+	CMPQ     R8, R9
+	JB       strip
+	JMP      strip_done
+
+strip_from_38:
+	CMPQ DI, $0x27
+	JAE  strip_from_39
+
+strip_38:
+	MOVQ     (R8), R11
+	MOVL     R11, R10
+	SHRQ     $0x20, R11
+	VMOVDDUP (BX)(R11*1), X5
+	VMOVDDUP (CX)(R11*1), X6
+	MOVQ     8(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVSD   (BX)(R11*1), X7
+	VMOVHPD  (BX)(R12*1), X7, X7
+	VMOVSD   (CX)(R11*1), X8
+	VMOVHPD  (CX)(R12*1), X8, X8
+	VPADDQ   X6, X8, X6
+	VMULPD   X5, X7, X8
+	VMINPD   X5, X7, X5
+	VCMPPD   $0x00, X0, X5, X5
+	VANDNPD  X6, X5, X7
+	VORPD    X6, X5, X9
+	MOVQ     16(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVDDUP (BX)(R11*1), X10
+	VMOVDDUP (CX)(R11*1), X11
+	MOVQ     24(R8), R13
+	MOVL     R13, R11
+	SHRQ     $0x20, R13
+	VMOVSD   (BX)(R12*1), X12
+	VMOVHPD  (BX)(R11*1), X12, X12
+	VMOVSD   (CX)(R12*1), X13
+	VMOVHPD  (CX)(R11*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R13*1), X10
+	VMOVDDUP (CX)(R13*1), X11
+	MOVQ     32(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVSD   (BX)(R11*1), X12
+	VMOVHPD  (BX)(R12*1), X12, X12
+	VMOVSD   (CX)(R11*1), X13
+	VMOVHPD  (CX)(R12*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	MOVQ     40(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVDDUP (BX)(R11*1), X10
+	VMOVDDUP (CX)(R11*1), X11
+	MOVQ     48(R8), R13
+	MOVL     R13, R11
+	SHRQ     $0x20, R13
+	VMOVSD   (BX)(R12*1), X12
+	VMOVHPD  (BX)(R11*1), X12, X12
+	VMOVSD   (CX)(R12*1), X13
+	VMOVHPD  (CX)(R11*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R13*1), X10
+	VMOVDDUP (CX)(R13*1), X11
+	MOVQ     56(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVSD   (BX)(R11*1), X12
+	VMOVHPD  (BX)(R12*1), X12, X12
+	VMOVSD   (CX)(R11*1), X13
+	VMOVHPD  (CX)(R12*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	MOVQ     64(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVDDUP (BX)(R11*1), X10
+	VMOVDDUP (CX)(R11*1), X11
+	MOVQ     72(R8), R13
+	MOVL     R13, R11
+	SHRQ     $0x20, R13
+	VMOVSD   (BX)(R12*1), X12
+	VMOVHPD  (BX)(R11*1), X12, X12
+	VMOVSD   (CX)(R12*1), X13
+	VMOVHPD  (CX)(R11*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R13*1), X10
+	VMOVDDUP (CX)(R13*1), X11
+	MOVQ     80(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVSD   (BX)(R11*1), X12
+	VMOVHPD  (BX)(R12*1), X12, X12
+	VMOVSD   (CX)(R11*1), X13
+	VMOVHPD  (CX)(R12*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VCMPPD   $0x01, X3, X8, X10
+	VCMPPD   $0x0e, X4, X8, X11
+	VORPD    X10, X11, X10
+	VXORPD   X7, X9, X9
+	VORPD    X9, X10, X10
+	VANDPD   X6, X5, X6
+	VORPD    X7, X6, X6
+	VPTEST   X10, X5
+	JCC      not_plain
+	VMOVUPD  X8, (BX)(R10*1)
+	VMOVUPD  X6, (CX)(R10*1)
+	ADDQ     $0x00000058, R8
+	DECQ     SI
+	JNZ      strip_38
+	CMPQ     R8, R9
+	JB       strip
+	JMP      strip_done
+
+strip_from_39:
+strip_39:
+	MOVQ     (R8), R11
+	MOVL     R11, R10
+	SHRQ     $0x20, R11
+	VMOVDDUP (BX)(R11*1), X5
+	VMOVDDUP (CX)(R11*1), X6
+	MOVQ     8(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVSD   (BX)(R11*1), X7
+	VMOVHPD  (BX)(R12*1), X7, X7
+	VMOVSD   (CX)(R11*1), X8
+	VMOVHPD  (CX)(R12*1), X8, X8
+	VPADDQ   X6, X8, X6
+	VMULPD   X5, X7, X8
+	VMINPD   X5, X7, X5
+	VCMPPD   $0x00, X0, X5, X5
+	VANDNPD  X6, X5, X7
+	VORPD    X6, X5, X9
+	MOVQ     16(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVDDUP (BX)(R11*1), X10
+	VMOVDDUP (CX)(R11*1), X11
+	MOVQ     24(R8), R13
+	MOVL     R13, R11
+	SHRQ     $0x20, R13
+	VMOVSD   (BX)(R12*1), X12
+	VMOVHPD  (BX)(R11*1), X12, X12
+	VMOVSD   (CX)(R12*1), X13
+	VMOVHPD  (CX)(R11*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R13*1), X10
+	VMOVDDUP (CX)(R13*1), X11
+	MOVQ     32(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVSD   (BX)(R11*1), X12
+	VMOVHPD  (BX)(R12*1), X12, X12
+	VMOVSD   (CX)(R11*1), X13
+	VMOVHPD  (CX)(R12*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	MOVQ     40(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVDDUP (BX)(R11*1), X10
+	VMOVDDUP (CX)(R11*1), X11
+	MOVQ     48(R8), R13
+	MOVL     R13, R11
+	SHRQ     $0x20, R13
+	VMOVSD   (BX)(R12*1), X12
+	VMOVHPD  (BX)(R11*1), X12, X12
+	VMOVSD   (CX)(R12*1), X13
+	VMOVHPD  (CX)(R11*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R13*1), X10
+	VMOVDDUP (CX)(R13*1), X11
+	MOVQ     56(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVSD   (BX)(R11*1), X12
+	VMOVHPD  (BX)(R12*1), X12, X12
+	VMOVSD   (CX)(R11*1), X13
+	VMOVHPD  (CX)(R12*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	MOVQ     64(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVDDUP (BX)(R11*1), X10
+	VMOVDDUP (CX)(R11*1), X11
+	MOVQ     72(R8), R13
+	MOVL     R13, R11
+	SHRQ     $0x20, R13
+	VMOVSD   (BX)(R12*1), X12
+	VMOVHPD  (BX)(R11*1), X12, X12
+	VMOVSD   (CX)(R12*1), X13
+	VMOVHPD  (CX)(R11*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VMOVDDUP (BX)(R13*1), X10
+	VMOVDDUP (CX)(R13*1), X11
+	MOVQ     80(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVSD   (BX)(R11*1), X12
+	VMOVHPD  (BX)(R12*1), X12, X12
+	VMOVSD   (CX)(R11*1), X13
+	VMOVHPD  (CX)(R12*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	MOVQ     88(R8), R12
+	MOVL     R12, R11
+	SHRQ     $0x20, R12
+	VMOVDDUP (BX)(R11*1), X10
+	VMOVDDUP (CX)(R11*1), X11
+	MOVL     96(R8), R11
+	VMOVSD   (BX)(R12*1), X12
+	VMOVHPD  (BX)(R11*1), X12, X12
+	VMOVSD   (CX)(R12*1), X13
+	VMOVHPD  (CX)(R11*1), X13, X13
+	VPADDQ   X11, X13, X11
+	VMULPD   X10, X12, X13
+	VMINPD   X10, X12, X10
+	VCMPPD   $0x00, X0, X10, X10
+	VADDPD   X13, X8, X8
+	VANDPD   X10, X5, X5
+	VANDNPD  X11, X10, X12
+	VORPD    X12, X7, X7
+	VORPD    X11, X10, X10
+	VANDPD   X10, X9, X9
+	VCMPPD   $0x01, X3, X8, X10
+	VCMPPD   $0x0e, X4, X8, X11
+	VORPD    X10, X11, X10
+	VXORPD   X7, X9, X9
+	VORPD    X9, X10, X10
+	VANDPD   X6, X5, X6
+	VORPD    X7, X6, X6
+	VPTEST   X10, X5
+	JCC      not_plain
+	VMOVUPD  X8, (BX)(R10*1)
+	VMOVUPD  X6, (CX)(R10*1)
+	ADDQ     $0x00000064, R8
+	DECQ     SI
+	JNZ      strip_39
+	CMPQ     R8, R9
+	JB       strip
+	JMP      strip_done
+
+strip_from_40:
+	CMPQ DI, $0x2c
+	JAE  strip_from_44
+	CMPQ DI, $0x2a
+	JAE  strip_from_42
+	CMPQ DI, $0x29
+	JAE  strip_from_41
+
+strip_40:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVHPD (BX)(R12*1), X5, X5
+	VMOVSD  (CX)(R11*1), X6
+	VMOVHPD (CX)(R12*1), X6, X6
+	VMOVUPD (BX)(R13*1), X7
+	VMOVUPD (CX)(R13*1), X8
+	VPADDQ  X6, X8, X6
+	VMULPD  X5, X7, X8
+	VMINPD  X5, X7, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VCMPPD  $0x01, X1, X8, X7
+	VCMPPD  $0x0e, X2, X8, X9
+	VORPD   X7, X9, X7
+	VPTEST  X7, X5
+	JCC     not_plain
+	VMOVUPD X8, (BX)(R10*1)
+	VMOVUPD X6, (CX)(R10*1)
+	ADDQ    $0x00000010, R8
+	DECQ    SI
+	JNZ     strip_40
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_41:
+strip_41:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVHPD (BX)(R12*1), X5, X5
+	VMOVSD  (CX)(R11*1), X6
+	VMOVHPD (CX)(R12*1), X6, X6
+	VMOVUPD (BX)(R13*1), X7
+	VMOVUPD (CX)(R13*1), X8
+	VPADDQ  X6, X8, X6
+	VMULPD  X5, X7, X8
+	VMINPD  X5, X7, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X6, X5, X7
+	VORPD   X6, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R11*1), X10
+	VMOVHPD (BX)(R12*1), X10, X10
+	VMOVSD  (CX)(R11*1), X11
+	VMOVHPD (CX)(R12*1), X11, X11
+	MOVL    24(R8), R11
+	VMOVUPD (BX)(R11*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X7, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X6, X5, X6
+	VORPD   X7, X6, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVUPD X8, (BX)(R10*1)
+	VMOVUPD X6, (CX)(R10*1)
+	ADDQ    $0x0000001c, R8
+	DECQ    SI
+	JNZ     strip_41
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_42:
+	CMPQ DI, $0x2b
+	JAE  strip_from_43
+
+strip_42:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVHPD (BX)(R12*1), X5, X5
+	VMOVSD  (CX)(R11*1), X6
+	VMOVHPD (CX)(R12*1), X6, X6
+	VMOVUPD (BX)(R13*1), X7
+	VMOVUPD (CX)(R13*1), X8
+	VPADDQ  X6, X8, X6
+	VMULPD  X5, X7, X8
+	VMINPD  X5, X7, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X6, X5, X7
+	VORPD   X6, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R11*1), X10
+	VMOVHPD (BX)(R12*1), X10, X10
+	VMOVSD  (CX)(R11*1), X11
+	VMOVHPD (CX)(R12*1), X11, X11
+	MOVQ    24(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R11*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    32(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVHPD (BX)(R11*1), X10, X10
+	VMOVSD  (CX)(R12*1), X11
+	VMOVHPD (CX)(R11*1), X11, X11
+	VMOVUPD (BX)(R13*1), X12
+	VMOVUPD (CX)(R13*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X7, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X6, X5, X6
+	VORPD   X7, X6, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVUPD X8, (BX)(R10*1)
+	VMOVUPD X6, (CX)(R10*1)
+	ADDQ    $0x00000028, R8
+	DECQ    SI
+	JNZ     strip_42
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_43:
+strip_43:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVHPD (BX)(R12*1), X5, X5
+	VMOVSD  (CX)(R11*1), X6
+	VMOVHPD (CX)(R12*1), X6, X6
+	VMOVUPD (BX)(R13*1), X7
+	VMOVUPD (CX)(R13*1), X8
+	VPADDQ  X6, X8, X6
+	VMULPD  X5, X7, X8
+	VMINPD  X5, X7, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X6, X5, X7
+	VORPD   X6, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R11*1), X10
+	VMOVHPD (BX)(R12*1), X10, X10
+	VMOVSD  (CX)(R11*1), X11
+	VMOVHPD (CX)(R12*1), X11, X11
+	MOVQ    24(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R11*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    32(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVHPD (BX)(R11*1), X10, X10
+	VMOVSD  (CX)(R12*1), X11
+	VMOVHPD (CX)(R11*1), X11, X11
+	VMOVUPD (BX)(R13*1), X12
+	VMOVUPD (CX)(R13*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    40(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R11*1), X10
+	VMOVHPD (BX)(R12*1), X10, X10
+	VMOVSD  (CX)(R11*1), X11
+	VMOVHPD (CX)(R12*1), X11, X11
+	MOVL    48(R8), R11
+	VMOVUPD (BX)(R11*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X7, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X6, X5, X6
+	VORPD   X7, X6, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVUPD X8, (BX)(R10*1)
+	VMOVUPD X6, (CX)(R10*1)
+	ADDQ    $0x00000034, R8
+	DECQ    SI
+	JNZ     strip_43
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_44:
+	CMPQ DI, $0x2e
+	JAE  strip_from_46
+	CMPQ DI, $0x2d
+	JAE  strip_from_45
+
+strip_44:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVHPD (BX)(R12*1), X5, X5
+	VMOVSD  (CX)(R11*1), X6
+	VMOVHPD (CX)(R12*1), X6, X6
+	VMOVUPD (BX)(R13*1), X7
+	VMOVUPD (CX)(R13*1), X8
+	VPADDQ  X6, X8, X6
+	VMULPD  X5, X7, X8
+	VMINPD  X5, X7, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X6, X5, X7
+	VORPD   X6, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R11*1), X10
+	VMOVHPD (BX)(R12*1), X10, X10
+	VMOVSD  (CX)(R11*1), X11
+	VMOVHPD (CX)(R12*1), X11, X11
+	MOVQ    24(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R11*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    32(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVHPD (BX)(R11*1), X10, X10
+	VMOVSD  (CX)(R12*1), X11
+	VMOVHPD (CX)(R11*1), X11, X11
+	VMOVUPD (BX)(R13*1), X12
+	VMOVUPD (CX)(R13*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    40(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R11*1), X10
+	VMOVHPD (BX)(R12*1), X10, X10
+	VMOVSD  (CX)(R11*1), X11
+	VMOVHPD (CX)(R12*1), X11, X11
+	MOVQ    48(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R11*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    56(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVHPD (BX)(R11*1), X10, X10
+	VMOVSD  (CX)(R12*1), X11
+	VMOVHPD (CX)(R11*1), X11, X11
+	VMOVUPD (BX)(R13*1), X12
+	VMOVUPD (CX)(R13*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X7, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X6, X5, X6
+	VORPD   X7, X6, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVUPD X8, (BX)(R10*1)
+	VMOVUPD X6, (CX)(R10*1)
+	ADDQ    $0x00000040, R8
+	DECQ    SI
+	JNZ     strip_44
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_45:
+strip_45:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVHPD (BX)(R12*1), X5, X5
+	VMOVSD  (CX)(R11*1), X6
+	VMOVHPD (CX)(R12*1), X6, X6
+	VMOVUPD (BX)(R13*1), X7
+	VMOVUPD (CX)(R13*1), X8
+	VPADDQ  X6, X8, X6
+	VMULPD  X5, X7, X8
+	VMINPD  X5, X7, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X6, X5, X7
+	VORPD   X6, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R11*1), X10
+	VMOVHPD (BX)(R12*1), X10, X10
+	VMOVSD  (CX)(R11*1), X11
+	VMOVHPD (CX)(R12*1), X11, X11
+	MOVQ    24(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R11*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    32(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVHPD (BX)(R11*1), X10, X10
+	VMOVSD  (CX)(R12*1), X11
+	VMOVHPD (CX)(R11*1), X11, X11
+	VMOVUPD (BX)(R13*1), X12
+	VMOVUPD (CX)(R13*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    40(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R11*1), X10
+	VMOVHPD (BX)(R12*1), X10, X10
+	VMOVSD  (CX)(R11*1), X11
+	VMOVHPD (CX)(R12*1), X11, X11
+	MOVQ    48(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R11*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    56(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVHPD (BX)(R11*1), X10, X10
+	VMOVSD  (CX)(R12*1), X11
+	VMOVHPD (CX)(R11*1), X11, X11
+	VMOVUPD (BX)(R13*1), X12
+	VMOVUPD (CX)(R13*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    64(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R11*1), X10
+	VMOVHPD (BX)(R12*1), X10, X10
+	VMOVSD  (CX)(R11*1), X11
+	VMOVHPD (CX)(R12*1), X11, X11
+	MOVL    72(R8), R11
+	VMOVUPD (BX)(R11*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X7, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X6, X5, X6
+	VORPD   X7, X6, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVUPD X8, (BX)(R10*1)
+	VMOVUPD X6, (CX)(R10*1)
+	ADDQ    $0x0000004c, R8
+	DECQ    SI
+	JNZ     strip_45
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_46:
+	CMPQ DI, $0x2f
+	JAE  strip_from_47
+
+strip_46:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVHPD (BX)(R12*1), X5, X5
+	VMOVSD  (CX)(R11*1), X6
+	VMOVHPD (CX)(R12*1), X6, X6
+	VMOVUPD (BX)(R13*1), X7
+	VMOVUPD (CX)(R13*1), X8
+	VPADDQ  X6, X8, X6
+	VMULPD  X5, X7, X8
+	VMINPD  X5, X7, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X6, X5, X7
+	VORPD   X6, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R11*1), X10
+	VMOVHPD (BX)(R12*1), X10, X10
+	VMOVSD  (CX)(R11*1), X11
+	VMOVHPD (CX)(R12*1), X11, X11
+	MOVQ    24(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R11*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    32(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVHPD (BX)(R11*1), X10, X10
+	VMOVSD  (CX)(R12*1), X11
+	VMOVHPD (CX)(R11*1), X11, X11
+	VMOVUPD (BX)(R13*1), X12
+	VMOVUPD (CX)(R13*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    40(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R11*1), X10
+	VMOVHPD (BX)(R12*1), X10, X10
+	VMOVSD  (CX)(R11*1), X11
+	VMOVHPD (CX)(R12*1), X11, X11
+	MOVQ    48(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R11*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    56(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVHPD (BX)(R11*1), X10, X10
+	VMOVSD  (CX)(R12*1), X11
+	VMOVHPD (CX)(R11*1), X11, X11
+	VMOVUPD (BX)(R13*1), X12
+	VMOVUPD (CX)(R13*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    64(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R11*1), X10
+	VMOVHPD (BX)(R12*1), X10, X10
+	VMOVSD  (CX)(R11*1), X11
+	VMOVHPD (CX)(R12*1), X11, X11
+	MOVQ    72(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R11*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    80(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVHPD (BX)(R11*1), X10, X10
+	VMOVSD  (CX)(R12*1), X11
+	VMOVHPD (CX)(R11*1), X11, X11
+	VMOVUPD (BX)(R13*1), X12
+	VMOVUPD (CX)(R13*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X7, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X6, X5, X6
+	VORPD   X7, X6, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVUPD X8, (BX)(R10*1)
+	VMOVUPD X6, (CX)(R10*1)
+	ADDQ    $0x00000058, R8
+	DECQ    SI
+	JNZ     strip_46
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_47:
+strip_47:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R11*1), X5
+	VMOVHPD (BX)(R12*1), X5, X5
+	VMOVSD  (CX)(R11*1), X6
+	VMOVHPD (CX)(R12*1), X6, X6
+	VMOVUPD (BX)(R13*1), X7
+	VMOVUPD (CX)(R13*1), X8
+	VPADDQ  X6, X8, X6
+	VMULPD  X5, X7, X8
+	VMINPD  X5, X7, X5
+	VCMPPD  $0x00, X0, X5, X5
+	VANDNPD X6, X5, X7
+	VORPD   X6, X5, X9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R11*1), X10
+	VMOVHPD (BX)(R12*1), X10, X10
+	VMOVSD  (CX)(R11*1), X11
+	VMOVHPD (CX)(R12*1), X11, X11
+	MOVQ    24(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R11*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    32(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVHPD (BX)(R11*1), X10, X10
+	VMOVSD  (CX)(R12*1), X11
+	VMOVHPD (CX)(R11*1), X11, X11
+	VMOVUPD (BX)(R13*1), X12
+	VMOVUPD (CX)(R13*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    40(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R11*1), X10
+	VMOVHPD (BX)(R12*1), X10, X10
+	VMOVSD  (CX)(R11*1), X11
+	VMOVHPD (CX)(R12*1), X11, X11
+	MOVQ    48(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R11*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    56(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVHPD (BX)(R11*1), X10, X10
+	VMOVSD  (CX)(R12*1), X11
+	VMOVHPD (CX)(R11*1), X11, X11
+	VMOVUPD (BX)(R13*1), X12
+	VMOVUPD (CX)(R13*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    64(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R11*1), X10
+	VMOVHPD (BX)(R12*1), X10, X10
+	VMOVSD  (CX)(R11*1), X11
+	VMOVHPD (CX)(R12*1), X11, X11
+	MOVQ    72(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R11*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    80(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVSD  (BX)(R12*1), X10
+	VMOVHPD (BX)(R11*1), X10, X10
+	VMOVSD  (CX)(R12*1), X11
+	VMOVHPD (CX)(R11*1), X11, X11
+	VMOVUPD (BX)(R13*1), X12
+	VMOVUPD (CX)(R13*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	MOVQ    88(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVSD  (BX)(R11*1), X10
+	VMOVHPD (BX)(R12*1), X10, X10
+	VMOVSD  (CX)(R11*1), X11
+	VMOVHPD (CX)(R12*1), X11, X11
+	MOVL    96(R8), R11
+	VMOVUPD (BX)(R11*1), X12
+	VMOVUPD (CX)(R11*1), X13
+	VPADDQ  X11, X13, X11
+	VMULPD  X10, X12, X13
+	VMINPD  X10, X12, X10
+	VCMPPD  $0x00, X0, X10, X10
+	VADDPD  X13, X8, X8
+	VANDPD  X10, X5, X5
+	VANDNPD X11, X10, X12
+	VORPD   X12, X7, X7
+	VORPD   X11, X10, X10
+	VANDPD  X10, X9, X9
+	VCMPPD  $0x01, X3, X8, X10
+	VCMPPD  $0x0e, X4, X8, X11
+	VORPD   X10, X11, X10
+	VXORPD  X7, X9, X9
+	VORPD   X9, X10, X10
+	VANDPD  X6, X5, X6
+	VORPD   X7, X6, X6
+	VPTEST  X10, X5
+	JCC     not_plain
+	VMOVUPD X8, (BX)(R10*1)
+	VMOVUPD X6, (CX)(R10*1)
+	ADDQ    $0x00000064, R8
+	DECQ    SI
+	JNZ     strip_47
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_48:
+	CMPQ DI, $0x38
+	JAE  strip_from_56
+	CMPQ DI, $0x34
+	JAE  strip_from_52
+	CMPQ DI, $0x32
+	JAE  strip_from_50
+	CMPQ DI, $0x31
+	JAE  strip_from_49
+
+strip_48:
+	MOVQ         (R8), R11
+	MOVL         R11, R10
+	SHRQ         $0x20, R11
+	VBROADCASTSD (BX)(R11*1), Y5
+	VBROADCASTSD (CX)(R11*1), Y6
+	MOVL         8(R8), R11
+	VMOVUPD      (BX)(R11*1), Y7
+	VMOVUPD      (CX)(R11*1), Y8
+	VPADDQ       Y6, Y8, Y6
+	VMULPD       Y5, Y7, Y8
+	VMINPD       Y5, Y7, Y5
+	VCMPPD       $0x00, Y0, Y5, Y5
+	VCMPPD       $0x01, Y1, Y8, Y7
+	VCMPPD       $0x0e, Y2, Y8, Y9
+	VORPD        Y7, Y9, Y7
+	VPTEST       Y7, Y5
+	JCC          not_plain
+	VMOVUPD      Y8, (BX)(R10*1)
+	VMOVUPD      Y6, (CX)(R10*1)
+	ADDQ         $0x0000000c, R8
+	DECQ         SI
+	JNZ          strip_48
+	CMPQ         R8, R9
+	JB           strip
+	JMP          strip_done
+
+strip_from_49:
+strip_49:
+	MOVQ         (R8), R11
+	MOVL         R11, R10
+	SHRQ         $0x20, R11
+	VBROADCASTSD (BX)(R11*1), Y5
+	VBROADCASTSD (CX)(R11*1), Y6
+	MOVQ         8(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y7
+	VMOVUPD      (CX)(R11*1), Y8
+	VPADDQ       Y6, Y8, Y6
+	VMULPD       Y5, Y7, Y8
+	VMINPD       Y5, Y7, Y5
+	VCMPPD       $0x00, Y0, Y5, Y5
+	VANDNPD      Y6, Y5, Y7
+	VORPD        Y6, Y5, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVL         16(R8), R11
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VCMPPD       $0x01, Y3, Y8, Y10
+	VCMPPD       $0x0e, Y4, Y8, Y11
+	VORPD        Y10, Y11, Y10
+	VXORPD       Y7, Y9, Y9
+	VORPD        Y9, Y10, Y10
+	VANDPD       Y6, Y5, Y6
+	VORPD        Y7, Y6, Y6
+	VPTEST       Y10, Y5
+	JCC          not_plain
+	VMOVUPD      Y8, (BX)(R10*1)
+	VMOVUPD      Y6, (CX)(R10*1)
+	ADDQ         $0x00000014, R8
+	DECQ         SI
+	JNZ          strip_49
+	CMPQ         R8, R9
+	JB           strip
+	JMP          strip_done
+
+strip_from_50:
+	CMPQ DI, $0x33
+	JAE  strip_from_51
+
+strip_50:
+	MOVQ         (R8), R11
+	MOVL         R11, R10
+	SHRQ         $0x20, R11
+	VBROADCASTSD (BX)(R11*1), Y5
+	VBROADCASTSD (CX)(R11*1), Y6
+	MOVQ         8(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y7
+	VMOVUPD      (CX)(R11*1), Y8
+	VPADDQ       Y6, Y8, Y6
+	VMULPD       Y5, Y7, Y8
+	VMINPD       Y5, Y7, Y5
+	VCMPPD       $0x00, Y0, Y5, Y5
+	VANDNPD      Y6, Y5, Y7
+	VORPD        Y6, Y5, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVQ         16(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVL         24(R8), R11
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VCMPPD       $0x01, Y3, Y8, Y10
+	VCMPPD       $0x0e, Y4, Y8, Y11
+	VORPD        Y10, Y11, Y10
+	VXORPD       Y7, Y9, Y9
+	VORPD        Y9, Y10, Y10
+	VANDPD       Y6, Y5, Y6
+	VORPD        Y7, Y6, Y6
+	VPTEST       Y10, Y5
+	JCC          not_plain
+	VMOVUPD      Y8, (BX)(R10*1)
+	VMOVUPD      Y6, (CX)(R10*1)
+	ADDQ         $0x0000001c, R8
+	DECQ         SI
+	JNZ          strip_50
+	CMPQ         R8, R9
+	JB           strip
+	JMP          strip_done
+
+strip_from_51:
+strip_51:
+	MOVQ         (R8), R11
+	MOVL         R11, R10
+	SHRQ         $0x20, R11
+	VBROADCASTSD (BX)(R11*1), Y5
+	VBROADCASTSD (CX)(R11*1), Y6
+	MOVQ         8(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y7
+	VMOVUPD      (CX)(R11*1), Y8
+	VPADDQ       Y6, Y8, Y6
+	VMULPD       Y5, Y7, Y8
+	VMINPD       Y5, Y7, Y5
+	VCMPPD       $0x00, Y0, Y5, Y5
+	VANDNPD      Y6, Y5, Y7
+	VORPD        Y6, Y5, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVQ         16(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVQ         24(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVL         32(R8), R11
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VCMPPD       $0x01, Y3, Y8, Y10
+	VCMPPD       $0x0e, Y4, Y8, Y11
+	VORPD        Y10, Y11, Y10
+	VXORPD       Y7, Y9, Y9
+	VORPD        Y9, Y10, Y10
+	VANDPD       Y6, Y5, Y6
+	VORPD        Y7, Y6, Y6
+	VPTEST       Y10, Y5
+	JCC          not_plain
+	VMOVUPD      Y8, (BX)(R10*1)
+	VMOVUPD      Y6, (CX)(R10*1)
+	ADDQ         $0x00000024, R8
+	DECQ         SI
+	JNZ          strip_51
+	CMPQ         R8, R9
+	JB           strip
+	JMP          strip_done
+
+strip_from_52:
+	CMPQ DI, $0x36
+	JAE  strip_from_54
+	CMPQ DI, $0x35
+	JAE  strip_from_53
+
+strip_52:
+	MOVQ         (R8), R11
+	MOVL         R11, R10
+	SHRQ         $0x20, R11
+	VBROADCASTSD (BX)(R11*1), Y5
+	VBROADCASTSD (CX)(R11*1), Y6
+	MOVQ         8(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y7
+	VMOVUPD      (CX)(R11*1), Y8
+	VPADDQ       Y6, Y8, Y6
+	VMULPD       Y5, Y7, Y8
+	VMINPD       Y5, Y7, Y5
+	VCMPPD       $0x00, Y0, Y5, Y5
+	VANDNPD      Y6, Y5, Y7
+	VORPD        Y6, Y5, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVQ         16(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVQ         24(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVQ         32(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVL         40(R8), R11
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VCMPPD       $0x01, Y3, Y8, Y10
+	VCMPPD       $0x0e, Y4, Y8, Y11
+	VORPD        Y10, Y11, Y10
+	VXORPD       Y7, Y9, Y9
+	VORPD        Y9, Y10, Y10
+	VANDPD       Y6, Y5, Y6
+	VORPD        Y7, Y6, Y6
+	VPTEST       Y10, Y5
+	JCC          not_plain
+	VMOVUPD      Y8, (BX)(R10*1)
+	VMOVUPD      Y6, (CX)(R10*1)
+	ADDQ         $0x0000002c, R8
+	DECQ         SI
+	JNZ          strip_52
+	CMPQ         R8, R9
+	JB           strip
+	JMP          strip_done
+
+strip_from_53:
+strip_53:
+	MOVQ         (R8), R11
+	MOVL         R11, R10
+	SHRQ         $0x20, R11
+	VBROADCASTSD (BX)(R11*1), Y5
+	VBROADCASTSD (CX)(R11*1), Y6
+	MOVQ         8(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y7
+	VMOVUPD      (CX)(R11*1), Y8
+	VPADDQ       Y6, Y8, Y6
+	VMULPD       Y5, Y7, Y8
+	VMINPD       Y5, Y7, Y5
+	VCMPPD       $0x00, Y0, Y5, Y5
+	VANDNPD      Y6, Y5, Y7
+	VORPD        Y6, Y5, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVQ         16(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVQ         24(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVQ         32(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVQ         40(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVL         48(R8), R11
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VCMPPD       $0x01, Y3, Y8, Y10
+	VCMPPD       $0x0e, Y4, Y8, Y11
+	VORPD        Y10, Y11, Y10
+	VXORPD       Y7, Y9, Y9
+	VORPD        Y9, Y10, Y10
+	VANDPD       Y6, Y5, Y6
+	VORPD        Y7, Y6, Y6
+	VPTEST       Y10, Y5
+	JCC          not_plain
+	VMOVUPD      Y8, (BX)(R10*1)
+	VMOVUPD      Y6, (CX)(R10*1)
+	ADDQ         $0x00000034, R8
+	DECQ         SI
+	JNZ          strip_53
+	CMPQ         R8, R9
+	JB           strip
+	JMP          strip_done
+
+strip_from_54:
+	CMPQ DI, $0x37
+	JAE  strip_from_55
+
+strip_54:
+	MOVQ         (R8), R11
+	MOVL         R11, R10
+	SHRQ         $0x20, R11
+	VBROADCASTSD (BX)(R11*1), Y5
+	VBROADCASTSD (CX)(R11*1), Y6
+	MOVQ         8(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y7
+	VMOVUPD      (CX)(R11*1), Y8
+	VPADDQ       Y6, Y8, Y6
+	VMULPD       Y5, Y7, Y8
+	VMINPD       Y5, Y7, Y5
+	VCMPPD       $0x00, Y0, Y5, Y5
+	VANDNPD      Y6, Y5, Y7
+	VORPD        Y6, Y5, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVQ         16(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVQ         24(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVQ         32(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVQ         40(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVQ         48(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVL         56(R8), R11
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VCMPPD       $0x01, Y3, Y8, Y10
+	VCMPPD       $0x0e, Y4, Y8, Y11
+	VORPD        Y10, Y11, Y10
+	VXORPD       Y7, Y9, Y9
+	VORPD        Y9, Y10, Y10
+	VANDPD       Y6, Y5, Y6
+	VORPD        Y7, Y6, Y6
+	VPTEST       Y10, Y5
+	JCC          not_plain
+	VMOVUPD      Y8, (BX)(R10*1)
+	VMOVUPD      Y6, (CX)(R10*1)
+	ADDQ         $0x0000003c, R8
+	DECQ         SI
+	JNZ          strip_54
+	CMPQ         R8, R9
+	JB           strip
+	JMP          strip_done
+
+strip_from_55:
+strip_55:
+	MOVQ         (R8), R11
+	MOVL         R11, R10
+	SHRQ         $0x20, R11
+	VBROADCASTSD (BX)(R11*1), Y5
+	VBROADCASTSD (CX)(R11*1), Y6
+	MOVQ         8(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y7
+	VMOVUPD      (CX)(R11*1), Y8
+	VPADDQ       Y6, Y8, Y6
+	VMULPD       Y5, Y7, Y8
+	VMINPD       Y5, Y7, Y5
+	VCMPPD       $0x00, Y0, Y5, Y5
+	VANDNPD      Y6, Y5, Y7
+	VORPD        Y6, Y5, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVQ         16(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVQ         24(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVQ         32(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVQ         40(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVQ         48(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVQ         56(R8), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VBROADCASTSD (CX)(R12*1), Y11
+	MOVL         64(R8), R11
+	VMOVUPD      (BX)(R11*1), Y12
+	VMOVUPD      (CX)(R11*1), Y13
+	VPADDQ       Y11, Y13, Y11
+	VMULPD       Y10, Y12, Y13
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VADDPD       Y13, Y8, Y8
+	VANDPD       Y10, Y5, Y5
+	VANDNPD      Y11, Y10, Y12
+	VORPD        Y12, Y7, Y7
+	VORPD        Y11, Y10, Y10
+	VANDPD       Y10, Y9, Y9
+	VCMPPD       $0x01, Y3, Y8, Y10
+	VCMPPD       $0x0e, Y4, Y8, Y11
+	VORPD        Y10, Y11, Y10
+	VXORPD       Y7, Y9, Y9
+	VORPD        Y9, Y10, Y10
+	VANDPD       Y6, Y5, Y6
+	VORPD        Y7, Y6, Y6
+	VPTEST       Y10, Y5
+	JCC          not_plain
+	VMOVUPD      Y8, (BX)(R10*1)
+	VMOVUPD      Y6, (CX)(R10*1)
+	ADDQ         $0x00000044, R8
+	DECQ         SI
+	JNZ          strip_55
+	CMPQ         R8, R9
+	JB           strip
+	JMP          strip_done
+
+strip_from_56:
+	CMPQ DI, $0x3c
+	JAE  strip_from_60
+	CMPQ DI, $0x3a
+	JAE  strip_from_58
+	CMPQ DI, $0x39
+	JAE  strip_from_57
+
+strip_56:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVL    8(R8), R12
+	VMOVUPD (BX)(R11*1), Y5
+	VMOVUPD (BX)(R12*1), Y6
+	VMOVUPD (CX)(R11*1), Y7
+	VMOVUPD (CX)(R12*1), Y8
+	VPADDQ  Y7, Y8, Y7
+	VMULPD  Y5, Y6, Y8
+	VMINPD  Y5, Y6, Y5
+	VCMPPD  $0x00, Y0, Y5, Y5
+	VCMPPD  $0x01, Y1, Y8, Y6
+	VCMPPD  $0x0e, Y2, Y8, Y9
+	VORPD   Y6, Y9, Y6
+	VPTEST  Y6, Y5
+	JCC     not_plain
+	VMOVUPD Y8, (BX)(R10*1)
+	VMOVUPD Y7, (CX)(R10*1)
+	ADDQ    $0x0000000c, R8
+	DECQ    SI
+	JNZ     strip_56
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_57:
+strip_57:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R11*1), Y5
+	VMOVUPD (BX)(R12*1), Y6
+	VMOVUPD (CX)(R11*1), Y7
+	VMOVUPD (CX)(R12*1), Y8
+	VPADDQ  Y7, Y8, Y7
+	VMULPD  Y5, Y6, Y8
+	VMINPD  Y5, Y6, Y5
+	VCMPPD  $0x00, Y0, Y5, Y5
+	VANDNPD Y7, Y5, Y6
+	VORPD   Y7, Y5, Y9
+	MOVL    16(R8), R11
+	VMOVUPD (BX)(R13*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R13*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	VCMPPD  $0x01, Y3, Y8, Y10
+	VCMPPD  $0x0e, Y4, Y8, Y11
+	VORPD   Y10, Y11, Y10
+	VXORPD  Y6, Y9, Y9
+	VORPD   Y9, Y10, Y10
+	VANDPD  Y7, Y5, Y7
+	VORPD   Y6, Y7, Y6
+	VPTEST  Y10, Y5
+	JCC     not_plain
+	VMOVUPD Y8, (BX)(R10*1)
+	VMOVUPD Y6, (CX)(R10*1)
+	ADDQ    $0x00000014, R8
+	DECQ    SI
+	JNZ     strip_57
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_58:
+	CMPQ DI, $0x3b
+	JAE  strip_from_59
+
+strip_58:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R11*1), Y5
+	VMOVUPD (BX)(R12*1), Y6
+	VMOVUPD (CX)(R11*1), Y7
+	VMOVUPD (CX)(R12*1), Y8
+	VPADDQ  Y7, Y8, Y7
+	VMULPD  Y5, Y6, Y8
+	VMINPD  Y5, Y6, Y5
+	VCMPPD  $0x00, Y0, Y5, Y5
+	VANDNPD Y7, Y5, Y6
+	VORPD   Y7, Y5, Y9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R13*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	MOVL    24(R8), R11
+	VMOVUPD (BX)(R12*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R12*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	VCMPPD  $0x01, Y3, Y8, Y10
+	VCMPPD  $0x0e, Y4, Y8, Y11
+	VORPD   Y10, Y11, Y10
+	VXORPD  Y6, Y9, Y9
+	VORPD   Y9, Y10, Y10
+	VANDPD  Y7, Y5, Y7
+	VORPD   Y6, Y7, Y6
+	VPTEST  Y10, Y5
+	JCC     not_plain
+	VMOVUPD Y8, (BX)(R10*1)
+	VMOVUPD Y6, (CX)(R10*1)
+	ADDQ    $0x0000001c, R8
+	DECQ    SI
+	JNZ     strip_58
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_59:
+strip_59:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R11*1), Y5
+	VMOVUPD (BX)(R12*1), Y6
+	VMOVUPD (CX)(R11*1), Y7
+	VMOVUPD (CX)(R12*1), Y8
+	VPADDQ  Y7, Y8, Y7
+	VMULPD  Y5, Y6, Y8
+	VMINPD  Y5, Y6, Y5
+	VCMPPD  $0x00, Y0, Y5, Y5
+	VANDNPD Y7, Y5, Y6
+	VORPD   Y7, Y5, Y9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R13*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	MOVQ    24(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R12*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R12*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	MOVL    32(R8), R11
+	VMOVUPD (BX)(R13*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R13*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	VCMPPD  $0x01, Y3, Y8, Y10
+	VCMPPD  $0x0e, Y4, Y8, Y11
+	VORPD   Y10, Y11, Y10
+	VXORPD  Y6, Y9, Y9
+	VORPD   Y9, Y10, Y10
+	VANDPD  Y7, Y5, Y7
+	VORPD   Y6, Y7, Y6
+	VPTEST  Y10, Y5
+	JCC     not_plain
+	VMOVUPD Y8, (BX)(R10*1)
+	VMOVUPD Y6, (CX)(R10*1)
+	ADDQ    $0x00000024, R8
+	DECQ    SI
+	JNZ     strip_59
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_60:
+	CMPQ DI, $0x3e
+	JAE  strip_from_62
+	CMPQ DI, $0x3d
+	JAE  strip_from_61
+
+strip_60:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R11*1), Y5
+	VMOVUPD (BX)(R12*1), Y6
+	VMOVUPD (CX)(R11*1), Y7
+	VMOVUPD (CX)(R12*1), Y8
+	VPADDQ  Y7, Y8, Y7
+	VMULPD  Y5, Y6, Y8
+	VMINPD  Y5, Y6, Y5
+	VCMPPD  $0x00, Y0, Y5, Y5
+	VANDNPD Y7, Y5, Y6
+	VORPD   Y7, Y5, Y9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R13*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	MOVQ    24(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R12*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R12*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	MOVQ    32(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R13*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	MOVL    40(R8), R11
+	VMOVUPD (BX)(R12*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R12*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	VCMPPD  $0x01, Y3, Y8, Y10
+	VCMPPD  $0x0e, Y4, Y8, Y11
+	VORPD   Y10, Y11, Y10
+	VXORPD  Y6, Y9, Y9
+	VORPD   Y9, Y10, Y10
+	VANDPD  Y7, Y5, Y7
+	VORPD   Y6, Y7, Y6
+	VPTEST  Y10, Y5
+	JCC     not_plain
+	VMOVUPD Y8, (BX)(R10*1)
+	VMOVUPD Y6, (CX)(R10*1)
+	ADDQ    $0x0000002c, R8
+	DECQ    SI
+	JNZ     strip_60
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_61:
+strip_61:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R11*1), Y5
+	VMOVUPD (BX)(R12*1), Y6
+	VMOVUPD (CX)(R11*1), Y7
+	VMOVUPD (CX)(R12*1), Y8
+	VPADDQ  Y7, Y8, Y7
+	VMULPD  Y5, Y6, Y8
+	VMINPD  Y5, Y6, Y5
+	VCMPPD  $0x00, Y0, Y5, Y5
+	VANDNPD Y7, Y5, Y6
+	VORPD   Y7, Y5, Y9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R13*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	MOVQ    24(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R12*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R12*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	MOVQ    32(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R13*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	MOVQ    40(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R12*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R12*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	MOVL    48(R8), R11
+	VMOVUPD (BX)(R13*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R13*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	VCMPPD  $0x01, Y3, Y8, Y10
+	VCMPPD  $0x0e, Y4, Y8, Y11
+	VORPD   Y10, Y11, Y10
+	VXORPD  Y6, Y9, Y9
+	VORPD   Y9, Y10, Y10
+	VANDPD  Y7, Y5, Y7
+	VORPD   Y6, Y7, Y6
+	VPTEST  Y10, Y5
+	JCC     not_plain
+	VMOVUPD Y8, (BX)(R10*1)
+	VMOVUPD Y6, (CX)(R10*1)
+	ADDQ    $0x00000034, R8
+	DECQ    SI
+	JNZ     strip_61
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_62:
+	CMPQ DI, $0x3f
+	JAE  strip_from_63
+
+strip_62:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R11*1), Y5
+	VMOVUPD (BX)(R12*1), Y6
+	VMOVUPD (CX)(R11*1), Y7
+	VMOVUPD (CX)(R12*1), Y8
+	VPADDQ  Y7, Y8, Y7
+	VMULPD  Y5, Y6, Y8
+	VMINPD  Y5, Y6, Y5
+	VCMPPD  $0x00, Y0, Y5, Y5
+	VANDNPD Y7, Y5, Y6
+	VORPD   Y7, Y5, Y9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R13*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	MOVQ    24(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R12*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R12*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	MOVQ    32(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R13*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	MOVQ    40(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R12*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R12*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	MOVQ    48(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R13*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	MOVL    56(R8), R11
+	VMOVUPD (BX)(R12*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R12*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	VCMPPD  $0x01, Y3, Y8, Y10
+	VCMPPD  $0x0e, Y4, Y8, Y11
+	VORPD   Y10, Y11, Y10
+	VXORPD  Y6, Y9, Y9
+	VORPD   Y9, Y10, Y10
+	VANDPD  Y7, Y5, Y7
+	VORPD   Y6, Y7, Y6
+	VPTEST  Y10, Y5
+	JCC     not_plain
+	VMOVUPD Y8, (BX)(R10*1)
+	VMOVUPD Y6, (CX)(R10*1)
+	ADDQ    $0x0000003c, R8
+	DECQ    SI
+	JNZ     strip_62
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_from_63:
+strip_63:
+	MOVQ    (R8), R11
+	MOVL    R11, R10
+	SHRQ    $0x20, R11
+	MOVQ    8(R8), R13
+	MOVL    R13, R12
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R11*1), Y5
+	VMOVUPD (BX)(R12*1), Y6
+	VMOVUPD (CX)(R11*1), Y7
+	VMOVUPD (CX)(R12*1), Y8
+	VPADDQ  Y7, Y8, Y7
+	VMULPD  Y5, Y6, Y8
+	VMINPD  Y5, Y6, Y5
+	VCMPPD  $0x00, Y0, Y5, Y5
+	VANDNPD Y7, Y5, Y6
+	VORPD   Y7, Y5, Y9
+	MOVQ    16(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R13*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	MOVQ    24(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R12*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R12*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	MOVQ    32(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R13*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	MOVQ    40(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R12*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R12*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	MOVQ    48(R8), R12
+	MOVL    R12, R11
+	SHRQ    $0x20, R12
+	VMOVUPD (BX)(R13*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R13*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	MOVQ    56(R8), R13
+	MOVL    R13, R11
+	SHRQ    $0x20, R13
+	VMOVUPD (BX)(R12*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R12*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	MOVL    64(R8), R11
+	VMOVUPD (BX)(R13*1), Y10
+	VMOVUPD (BX)(R11*1), Y11
+	VMOVUPD (CX)(R13*1), Y12
+	VMOVUPD (CX)(R11*1), Y13
+	VPADDQ  Y12, Y13, Y12
+	VMULPD  Y10, Y11, Y13
+	VMINPD  Y10, Y11, Y10
+	VCMPPD  $0x00, Y0, Y10, Y10
+	VADDPD  Y13, Y8, Y8
+	VANDPD  Y10, Y5, Y5
+	VANDNPD Y12, Y10, Y11
+	VORPD   Y11, Y6, Y6
+	VORPD   Y12, Y10, Y10
+	VANDPD  Y10, Y9, Y9
+	VCMPPD  $0x01, Y3, Y8, Y10
+	VCMPPD  $0x0e, Y4, Y8, Y11
+	VORPD   Y10, Y11, Y10
+	VXORPD  Y6, Y9, Y9
+	VORPD   Y9, Y10, Y10
+	VANDPD  Y7, Y5, Y7
+	VORPD   Y6, Y7, Y6
+	VPTEST  Y10, Y5
+	JCC     not_plain
+	VMOVUPD Y8, (BX)(R10*1)
+	VMOVUPD Y6, (CX)(R10*1)
+	ADDQ    $0x00000044, R8
+	DECQ    SI
+	JNZ     strip_63
+	CMPQ    R8, R9
+	JB      strip
+	JMP     strip_done
+
+strip_next:
+	CMPQ R8, R9
+	JB   strip
+
+strip_done:
+	XORQ SI, SI
+
+not_plain:
+	SUBQ 144(AX), R8
+	SHRQ $0x02, R8
+	MOVQ R8, (DX)
+	MOVQ DI, 8(DX)
+	MOVQ SI, 16(DX)
+	VZEROUPPER
+	RET
 
 // func plainRatiosAVX2(job *byte, exponents *int64) (words int, tables int)
 // Requires: CMOV

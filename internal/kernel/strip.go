@@ -44,3 +44,12 @@ func (f *StripForm) Slots(operand int) int {
 	}
 	return 1
 }
+
+// Cursor is a place in a stream of strips: a word, the kind of its group, and how many strips
+// of that are left. The zero Cursor is the start. The assembly depends on the field order.
+type Cursor struct{ Word, Kind, Left int }
+
+// Form returns that of the strip at the cursor, and its terms.
+func (c *Cursor) Form() (form *StripForm, terms int) {
+	return &StripForms[c.Kind/MaxTerms], 1 + c.Kind%MaxTerms
+}

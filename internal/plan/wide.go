@@ -35,7 +35,9 @@ func (x *executor) runWide(e *evidence, out []float64) Mass {
 	x.loadFactors(e)
 	x.observe(e)
 	for i, l := range x.loops {
-		if job := &x.jobs[i]; len(job.Dots) > 0 && !kernel.RunWide(job, x.exponents) {
+		if job := &x.jobs[i]; len(job.Strips) > 0 {
+			x.stripsWide(job)
+		} else if len(job.Dots) > 0 && !kernel.RunWide(job, x.exponents) {
 			x.dotsWide(job.Dots)
 		}
 		if l != nil {

@@ -23,6 +23,31 @@ func plain(sum float64) bool {
 	return math.Float64bits(sum)-least <= most-least
 }
 
+// stripsWide runs a job's strips, and one at a time the dots of those that the kernel leaves.
+func (x *executor) stripsWide(job *kernel.Job) {
+	var dot [1 + 2*MaxTerms]uint32
+	for at := new(kernel.Cursor); !kernel.RunWideStrips(job, x.exponents, at); at.Left-- {
+		f, terms := at.Form()
+		strip, slots := job.Strips[at.Word:], [2]int{f.Slots(0), f.Slots(1)}
+		for lane := range uint32(f.Lanes) {
+			operands := strip[1:]
+			dot[0] = strip[0] + lane*slotBytes
+			for i := range 2 * terms {
+				switch dot[1+i] = operands[0]; f.Operands[i%2] {
+				case kernel.Same:
+				case kernel.Adjacent:
+					dot[1+i] += lane * slotBytes
+				case kernel.Apart:
+					dot[1+i] = operands[lane]
+				}
+				operands = operands[slots[i%2]:]
+			}
+			x.dotExactly(dot[:1+2*terms], f.Largest)
+		}
+		at.Word += 1 + terms*(slots[0]+slots[1])
+	}
+}
+
 // dotsWide runs a stream of dots.
 func (x *executor) dotsWide(code []uint32) {
 	for kind, group := range dotGroups(code) {

@@ -103,3 +103,29 @@ func TestWideRatiosGiveTheExactBits(t *testing.T) {
 		}
 	}
 }
+
+func TestWideStripsGiveTheExactBits(t *testing.T) {
+	if !kernel.CanStrip() {
+		t.Skip("this processor runs no strips")
+	}
+	r := rand.New(rand.NewPCG(8, 8))
+	for round := range 600 {
+		p := &Plan{Slots: 1024}
+		code := regularDots(r, 0, p.Slots)
+		want, x := newSingle(p), newSingle(p)
+		wideNumbers(r, want, round%2 == 1)
+		copy(x.scratch, want.scratch)
+		copy(x.exponents, want.exponents)
+		for kind, group := range dotGroups(code) {
+			for dot := range slices.Chunk(group, dotSize(kind)) {
+				want.dotExactly(dot, kind >= MaxTerms)
+			}
+		}
+		x.stripsWide(&kernel.Job{Strips: newStripper(p).encode(code), Scratch: x.scratch})
+		for slot := range int(p.Slots) {
+			if x.load(slot) != want.load(slot) {
+				t.Fatalf("round %d: slot %d is %v, want %v", round, slot, x.load(slot), want.load(slot))
+			}
+		}
+	}
+}

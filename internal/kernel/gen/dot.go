@@ -10,7 +10,7 @@ import (
 
 // dots runs the job's dot stream on slots of the given number of lanes.
 func dots(job, scratch reg.Register, v vector, lanes int) {
-	groups("dot", job, jobDots, 2, func(pc reg.GPVirtual, form, terms int) {
+	groups("dot", job, jobDots, 2, nil, func(pc reg.GPVirtual, form, terms int) {
 		dot(pc, scratch, v, lanes, terms, form == 1)
 	})
 }
@@ -48,12 +48,19 @@ func (w *words) next() (word reg.GPVirtual) {
 func (w *words) advance() { ADDQ(U32(uint64(w.size)), w.pc) }
 
 // groups emits a loop over a stream of groups, with a body for each form and
-// number of terms. The body runs one instruction and advances pc.
-func groups(name string, job reg.Register, field, forms int, body func(pc reg.GPVirtual, form, terms int)) (g group) {
-	stream(name, job, field, func(pc, end reg.GPVirtual) {
-		kind, count := loadPair(at(pc, 0))
+// number of terms. The body runs one instruction and advances pc. Unless it is nil,
+// enter runs first, and may jump into a group.
+func groups(name string, job reg.Register, field, forms int, enter func(group), body func(pc reg.GPVirtual, form, terms int)) (g group) {
+	kind, count := GP64(), GP64()
+	streamFrom(name, job, field, func(pc reg.GPVirtual) {
+		if g = (group{pc, kind, count, forms * maxTerms}); enter != nil {
+			enter(g)
+		}
+	}, func(pc, end reg.GPVirtual) {
+		MOVQ(at(pc, 0), count)
+		MOVL(count.As32(), kind.As32())
+		SHRQ(Imm(32), count)
 		ADDQ(Imm(8), pc)
-		g = group{pc, kind, count, forms * maxTerms}
 		Label(name + "_dispatch")
 		var dispatch func(lo, hi int)
 		dispatch = func(lo, hi int) {

@@ -40,6 +40,7 @@ func main() {
 	}
 	wideDots()
 	widePacks()
+	wideStrips()
 	plainRatios()
 	survey()
 	peak(4)
@@ -130,10 +131,16 @@ func loadPair(from Mem) (first, second reg.GPVirtual) {
 // stream emits a loop over one of the job's instruction streams. The body
 // advances pc, and may jump to name+"_next" when it has.
 func stream(name string, job reg.Register, field int, body func(pc, end reg.GPVirtual)) {
+	streamFrom(name, job, field, func(reg.GPVirtual) {}, body)
+}
+
+// streamFrom is stream, with code that runs first unless the stream is empty.
+func streamFrom(name string, job reg.Register, field int, enter func(pc reg.GPVirtual), body func(pc, end reg.GPVirtual)) {
 	pc, end := load64(at(job, field)), load64(at(job, field+8))
 	TESTQ(end, end)
 	JZ(LabelRef(name + "_done"))
 	LEAQ(indexed(pc, end, 4), end)
+	enter(pc)
 	Label(name)
 	body(pc, end)
 	Label(name + "_next")

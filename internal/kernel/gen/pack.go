@@ -40,7 +40,7 @@ func eachPack(job reg.Register, memories []reg.Register, body func(p *pack, term
 	for n := range shifts {
 		shifts[n] = apply(VMOVDQU64, packShifts().Offset(64*n))
 	}
-	return groups("pack", job, jobPacks, len(packForms), func(pc reg.GPVirtual, form, terms int) {
+	return groups("pack", job, jobPacks, len(packForms), nil, func(pc reg.GPVirtual, form, terms int) {
 		n, from := bits.Len(uint(terms-1)), ZMM()
 		[]func(...Op){VPBROADCASTQ, VBROADCASTI32X4, VBROADCASTI64X4, VMOVDQU64}[n](at(pc, 8), from)
 		if n < len(shifts) {

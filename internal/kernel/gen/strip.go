@@ -26,7 +26,7 @@ var stripForms = []stripForm{
 
 // strips runs the job's stream of strips.
 func strips(job, scratch reg.Register) {
-	eachStrip(job, func(s *strip, terms int) {
+	eachStrip(job, nil, func(s *strip, terms int) {
 		to := indexed(scratch, s.next(), 1)
 		var total reg.VecVirtual
 		for range terms {
@@ -49,8 +49,8 @@ type strip struct {
 }
 
 // eachStrip emits a loop over the job's strips.
-func eachStrip(job reg.Register, body func(s *strip, terms int)) group {
-	return groups("strip", job, jobStrips, len(stripForms), func(pc reg.GPVirtual, form, terms int) {
+func eachStrip(job reg.Register, enter func(group), body func(s *strip, terms int)) group {
+	return groups("strip", job, jobStrips, len(stripForms), enter, func(pc reg.GPVirtual, form, terms int) {
 		s := strip{stripForms[form], words{pc: pc, end: 4}}
 		for _, pattern := range s.operands {
 			s.end += 4 * terms * (1 + pattern/apart)

@@ -123,7 +123,7 @@ func wideDots() {
 		from, length := plainRange(1 + i)
 		least[i], span[i] = load64(I64(from)), load64(I64(length))
 	}
-	g := groups("dot", job, jobDots, 2, func(pc reg.GPVirtual, form, terms int) {
+	g := groups("dot", job, jobDots, 2, nil, func(pc reg.GPVirtual, form, terms int) {
 		MOVL(at(pc, 0), w.to.As32())
 		ADDQ(Imm(uint64(4+8*terms)), pc)
 		total, live, first := XMM(), XMM(), GP64()
