@@ -17,7 +17,9 @@ type Machine struct {
 	// answers, unless empty, holds what whole gives for each record.
 	answers []float64
 	single  *executor
-	lanes   *executor
+	// lanes may be nil. So may pacer, which otherwise decides whether a batch uses them.
+	lanes *executor
+	pacer *pacer
 	// hard is the evidence with Weighted replaced by Missing.
 	hard []int32
 	// shifts holds the power of two that brings each input's weights to at most 1.
@@ -44,9 +46,7 @@ func NewMachine(p *Plan) *Machine {
 	if m.whole != nil {
 		m.answers = p.tabulate(m.whole)
 	}
-	if p.SideBySide {
-		m.lanes = newExecutor(p, Lanes)
-	}
+	m.prepareBatches()
 	return m
 }
 
@@ -148,24 +148,4 @@ func (m *Machine) finish(e *evidence, total Mass, out []float64) Mass {
 		return badState
 	}
 	return Mass{}
-}
-
-// RunBatch is [Machine.Run] for len(mass) records, whose states and outputs
-// follow one another.
-func (m *Machine) RunBatch(states []int32, out []float64, mass []Mass) {
-	states, out = states[:len(mass)*m.inputs], out[:len(mass)*m.cells]
-	floor, shift := m.plan.Floor, m.plan.Shift
-	var totals [Lanes]float64
-	for len(mass) > 0 {
-		n := min(len(mass), Lanes)
-		together := n == Lanes && m.lanes != nil && !m.underflowed && m.lanes.runLanes(states, m.inputs, out, m.cells, &totals)
-		for i, total := range totals[:n] {
-			if together && total >= floor {
-				mass[i] = Mass{total, shift}
-			} else {
-				mass[i] = m.Run(states[i*m.inputs:], out[i*m.cells:])
-			}
-		}
-		states, out, mass = states[n*m.inputs:], out[n*m.cells:], mass[n:]
-	}
 }

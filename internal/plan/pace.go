@@ -8,6 +8,7 @@ import (
 // Several cores can be slower than one: a busy system takes a core away for milliseconds while it
 // holds a task, and cores on different chips pass tables slowly. So a team keeps an account of the
 // time that it saves, and pays off a debt by resting, which leaves the leader to run alone.
+// The lanes of a batch are paced as a team is.
 
 const (
 	// mostCredit is the loss that a team can bear at once, and mostDebt the most that it must pay off.
