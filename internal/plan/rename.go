@@ -86,7 +86,7 @@ func newRenamer(p *Plan, units []unit) *renamer {
 func (p *Plan) preloaded() int32 {
 	end := int32(len(p.Constants))
 	for pick := range picks(p.Picks) {
-		end = max(end, int32(pick.slot+pick.cells+PickChunk))
+		end = max(end, int32(pick.slot+(pick.cells+PickChunk-1)/PickChunk*PickChunk))
 	}
 	for _, in := range p.Indicators {
 		end = max(end, in.Slot+p.Cards[in.Input])

@@ -57,12 +57,17 @@ func (p *Plan) divide(cores int) (*Plan, []task) {
 		last--
 	}
 	units, total := make([]unit, 2*last+1), 0.0
+	// A record is taken to observe a fifth of the inputs, and propagation to rule out as many states again.
+	ruledOut := 0.2
+	if p.Propagation != nil {
+		ruledOut = 0.4
+	}
 	for i, step := range p.Steps[:last] {
 		if i > 0 && len(step.Dots) > 0 {
 			units[2*i].cycles = cost.Dot(len(step.Dots) / 2)
 		}
 		if step.Dense != nil {
-			units[2*i+1].cycles = step.Dense.cycles()
+			units[2*i+1].cycles = step.Dense.cycles(ruledOut)
 		}
 		total += units[2*i].cycles + units[2*i+1].cycles
 	}
@@ -110,8 +115,8 @@ func splitCycles(units []unit) (cycles float64) {
 	return cycles
 }
 
-// cycles estimates the cost of a step for a record that observes a fifth of the inputs.
-func (d *Dense) cycles() float64 {
+// cycles estimates the cost of a step for a record that rules out a share of the states past each variable's first.
+func (d *Dense) cycles(ruledOut float64) float64 {
 	run := float64(d.Run)
 	work, cells := run, [3]float64{run, run, run}
 	if d.Spread {
@@ -120,7 +125,7 @@ func (d *Dense) cycles() float64 {
 	for _, axis := range slices.Concat(d.Keep, d.Sum) {
 		size := float64(axis.Size)
 		if axis.Input >= 0 {
-			size -= (size - 1) / 5
+			size -= float64((size - 1) * ruledOut)
 		}
 		work *= size
 		for i, stride := range [3]int32{axis.A, axis.B, axis.Out} {
