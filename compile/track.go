@@ -3,14 +3,12 @@ package compile
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"hash"
 	"slices"
 
 	"github.com/credence-go/credence/internal/formula"
 	"github.com/credence-go/credence/internal/ir"
-	"github.com/credence-go/credence/internal/mistake"
 	"github.com/credence-go/credence/internal/schema"
 	"github.com/credence-go/credence/model"
 )
@@ -92,8 +90,8 @@ func planTracking(m *model.Model, of []int, opt Options) (specs []ir.Query, repo
 		}
 		question := Question{Name: step.Name, Tables: step.Tables, Given: given, Best: step.Best, InputFactors: step.InputFactors}
 		p, report, err := Plan(network, question, opt)
-		if refusal, ok := errors.AsType[*model.Error](err); ok && refusal.Code == mistake.TooLarge && step.ForPath {
-			reports[0].Warnings = append(reports[0].Warnings, "the best path is left out: "+refusal.Message)
+		if tooLarge(err) && step.ForPath {
+			reports[0].Warnings = append(reports[0].Warnings, "the best path is left out: "+err.Error())
 			return specs[:needed], reports[:needed], nil
 		}
 		if err != nil {

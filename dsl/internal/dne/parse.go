@@ -48,9 +48,9 @@ func (p *parser) statements(end byte, n *node) error {
 		if p.accept(';') {
 			continue
 		}
-		at := p.start
+		at := p.Start
 		var words []string
-		for ; p.kind == kindWord && len(words) < 3; p.next() {
+		for ; p.Kind == imported.Word && len(words) < 3; p.next() {
 			// A word that only looks like a known one must not be skipped as unknown.
 			if bytes.ContainsFunc(p.token(), func(r rune) bool { return !unicode.IsPrint(r) }) {
 				return p.unexpected("a name")
@@ -59,7 +59,7 @@ func (p *parser) statements(end byte, n *node) error {
 		}
 		var err error
 		switch {
-		case len(words) == 0 && end == kindEOF:
+		case len(words) == 0 && end == imported.EOF:
 			err = p.unexpected(`"bnet"`)
 		case len(words) == 0:
 			err = p.unexpected(`a field or "}"`)
@@ -76,8 +76,8 @@ func (p *parser) statements(end byte, n *node) error {
 }
 
 func (p *parser) field(at int, key string, n *node) error {
-	start := p.start
-	for p.kind != ';' && p.kind != '}' {
+	start := p.Start
+	for p.Kind != ';' && p.Kind != '}' {
 		if err := p.skip(); err != nil {
 			return err
 		}
@@ -88,7 +88,7 @@ func (p *parser) field(at int, key string, n *node) error {
 	if n.fields[key] != nil {
 		return p.Fault(at, mistake.Duplicate, n.name, "has %q twice", key)
 	}
-	n.fields[key] = p.src[start:p.start]
+	n.fields[key] = p.src[start:p.Start]
 	return nil
 }
 
@@ -96,7 +96,7 @@ func (p *parser) field(at int, key string, n *node) error {
 func (p *parser) skip() error {
 	lists, blocks := 0, 0
 	for {
-		switch kind := p.kind; {
+		switch kind := p.Kind; {
 		case kind == '(':
 			lists++
 		case kind == '{':
@@ -105,9 +105,9 @@ func (p *parser) skip() error {
 			lists--
 		case kind == '}' && blocks > 0:
 			blocks--
-		case kind == kindEOF && blocks > 0:
+		case kind == imported.EOF && blocks > 0:
 			return p.unexpected(`"}"`)
-		case kind == kindUnclosed || blocks == 0 && strings.IndexByte("\x00=;)}", kind) >= 0:
+		case kind == imported.Unclosed || blocks == 0 && strings.IndexByte("\x00=;)}", kind) >= 0:
 			return p.unexpected(strconv.Quote([]string{";", ")"}[min(lists, 1)]))
 		}
 		p.next()
@@ -124,15 +124,15 @@ func (p *parser) object(at int, words []string, inNode bool) error {
 		words = words[1:]
 	}
 	kind, name := strings.ToLower(words[0]), words[len(words)-1]
-	start := p.start
-	if p.kind == '(' || p.kind == kindString {
+	start := p.Start
+	if p.Kind == '(' || p.Kind == imported.String {
 		if err := p.skip(); err != nil {
 			return err
 		}
 	}
-	bases := value(p.src[start:p.start])
+	bases := value(p.src[start:p.Start])
 	switch {
-	case p.kind != '{' || len(words) > 2:
+	case p.Kind != '{' || len(words) > 2:
 		return p.unexpected(`"=" or "{"`)
 	case kind == "bnet" && (p.bnets > 0 || defines || len(bases) > 0):
 		return p.Syntax(at, "%.200q is a second network, or builds on one; a file can hold only one", name)
@@ -201,8 +201,8 @@ func (p *parser) imply(n *node, size int) error {
 }
 
 func (p *parser) unexpected(want string) error {
-	if p.kind == kindUnclosed {
-		return p.Syntax(p.start, "this string or comment is never closed")
+	if p.Kind == imported.Unclosed {
+		return p.Syntax(p.Start, "this string or comment is never closed")
 	}
-	return p.Unexpected(p.start, p.end, want)
+	return p.Unexpected(p.Start, p.End, want)
 }

@@ -22,7 +22,7 @@ import (
 func Read(file string, src []byte) (*model.Model, error) {
 	p := &parser{scanner: scanner{src: src}, File: imported.File{Label: file, Src: src}, named: map[string]*node{}}
 	p.next()
-	if err := p.statements(kindEOF, nil); err != nil {
+	if err := p.statements(imported.EOF, nil); err != nil {
 		return nil, err
 	}
 	isParent := map[string]bool{}

@@ -13,56 +13,25 @@ import (
 	"github.com/credence-go/credence/dsl/internal/imported"
 )
 
-// A token's kind is one of these, or the punctuation mark itself.
-const (
-	kindEOF      = 0
-	kindWord     = 'w' // a name, keyword or number
-	kindString   = 's'
-	kindUnclosed = 'u' // a string or comment that never ends
-)
-
-var endsWord = func() (ends [256]bool) {
-	for c := range ends {
-		ends[c] = c <= ' ' || strings.ContainsRune(`{}();=,"/`, rune(c))
-	}
-	return ends
-}()
+var marks = imported.NewMarks(`{}();=,"/`)
 
 // scanner holds one token of a DNET file at a time.
 type scanner struct {
-	src        []byte
-	kind       byte
-	start, end int
+	imported.Token
+	src []byte
 }
 
 func (s *scanner) next() {
-	src := s.src
-	i, closed := s.skipSpace()
-	s.start = i
-	switch {
-	case !closed:
-		s.kind, i = kindUnclosed, len(src)
-	case i == len(src):
-		s.kind = kindEOF
-	case src[i] == '"':
-		s.kind = kindString
-		if i = imported.StringEnd(src, i); i < 0 {
-			s.kind, i = kindUnclosed, len(src)
-		}
-	case endsWord[src[i]]:
-		s.kind, i = src[i], i+1
-	default:
-		s.kind = kindWord
-		for i < len(src) && !endsWord[src[i]] {
-			i++
-		}
+	if i, closed := s.skipSpace(); closed {
+		s.Token = marks.Token(s.src, i)
+	} else {
+		s.Token = imported.Token{Kind: imported.Unclosed, Start: i, End: len(s.src)}
 	}
-	s.end = i
 }
 
 // skipSpace returns the offset of the next token, or of a comment that is not closed.
 func (s *scanner) skipSpace() (i int, closed bool) {
-	for i = s.end; i < len(s.src); i++ {
+	for i = s.End; i < len(s.src); i++ {
 		switch rest := s.src[i:]; {
 		case rest[0] <= ' ':
 		case bytes.HasPrefix(rest, []byte("//")):
@@ -84,11 +53,11 @@ func (s *scanner) skipSpace() (i int, closed bool) {
 	return i, true
 }
 
-func (s *scanner) token() []byte { return s.src[s.start:s.end] }
+func (s *scanner) token() []byte { return s.src[s.Start:s.End] }
 
 // accept moves past the current token if it is the given mark.
 func (s *scanner) accept(mark byte) bool {
-	found := s.kind == mark
+	found := s.Kind == mark
 	if found {
 		s.next()
 	}
@@ -137,19 +106,19 @@ type value []byte
 // It yields nothing but a place for an entry that is left empty before a comma.
 func (v value) words(yield func([]byte) bool) {
 	s := &scanner{src: v}
-	before := byte(kindEOF)
-	for s.next(); s.kind != kindEOF; s.next() {
+	before := byte(imported.EOF)
+	for s.next(); s.Kind != imported.EOF; s.next() {
 		switch {
-		case s.kind == ',' && (before == ',' || before == '('):
+		case s.Kind == ',' && (before == ',' || before == '('):
 			if !yield(nil) {
 				return
 			}
-		case s.kind != ',' && s.kind != '(' && s.kind != ')':
+		case s.Kind != ',' && s.Kind != '(' && s.Kind != ')':
 			if !yield(s.token()) {
 				return
 			}
 		}
-		before = s.kind
+		before = s.Kind
 	}
 }
 

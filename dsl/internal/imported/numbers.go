@@ -79,17 +79,3 @@ func ChildFastest(table []float64, width int) []float64 {
 	}
 	return turned
 }
-
-// StringEnd returns the offset just past the quoted string at start, in which a backslash
-// escapes any byte. It returns -1 if the string never ends.
-func StringEnd(src []byte, start int) int {
-	for i := start + 1; i < len(src); i++ {
-		switch src[i] {
-		case '\\':
-			i++
-		case '"':
-			return i + 1
-		}
-	}
-	return -1
-}

@@ -25,7 +25,7 @@ func Read(file string, src []byte) (*model.Model, error) {
 	p := &parser{scanner: scanner{src: src}, File: imported.File{Label: file, Src: src}}
 	p.next()
 	err := p.header()
-	for err == nil && p.kind != kindEOF {
+	for err == nil && p.Kind != imported.EOF {
 		err = p.element()
 	}
 	if err != nil {
@@ -56,13 +56,13 @@ func (p *parser) header() error {
 	err := p.expect('{')
 	for err == nil && !p.accept('}') {
 		ahead := p.scanner
-		if ahead.next(); ahead.kind == '=' {
+		if ahead.next(); ahead.Kind == '=' {
 			_, _, err = p.attribute()
 		} else {
 			err = p.element()
 		}
 	}
-	if err == nil && p.kind != kindEOF {
+	if err == nil && p.Kind != imported.EOF {
 		return p.unexpected("the end of the file after one class")
 	}
 	return err
@@ -72,16 +72,16 @@ var roles = map[string]imported.Role{"node": imported.Chance, "decision": import
 
 // element reads a potential or a node, whose kind is one or two words.
 func (p *parser) element() error {
-	at := p.start
+	at := p.Start
 	if p.is("potential") {
 		return p.potential()
 	}
 	var words []string
-	for ; p.kind == kindWord && len(words) < 3; p.next() {
+	for ; p.Kind == imported.Word && len(words) < 3; p.next() {
 		words = append(words, p.text())
 	}
-	if len(words) < 2 || p.kind != '{' && p.kind != ':' {
-		p.end = at
+	if len(words) < 2 || p.Kind != '{' && p.Kind != ':' {
+		p.End = at
 		p.next()
 		return p.unexpected(`"node NAME {" or "potential"`)
 	}
@@ -124,7 +124,7 @@ func stateNames(node map[string]value) []string {
 }
 
 func (p *parser) potential() error {
-	at := p.start
+	at := p.Start
 	scope, err := p.scope()
 	if err != nil {
 		return err
@@ -142,18 +142,18 @@ func (p *parser) potential() error {
 
 // scope reads "potential (child | parents)".
 func (p *parser) scope() ([]int, error) {
-	at := p.start
+	at := p.Start
 	p.next()
 	if err := p.expect('('); err != nil {
 		return nil, err
 	}
-	if p.kind != kindWord {
+	if p.Kind != imported.Word {
 		return nil, p.unexpected("a node's name")
 	}
 	scope, err := p.Resolve(at, func(yield func(string) bool) {
 		more := yield(p.text())
 		p.next()
-		for more = more && p.accept('|'); more && p.kind == kindWord; p.next() {
+		for more = more && p.accept('|'); more && p.Kind == imported.Word; p.next() {
 			more = yield(p.text())
 		}
 	})
@@ -186,7 +186,7 @@ func (p *parser) attributes(wanted ...string) (map[string]value, error) {
 	}
 	values := map[string]value{}
 	for !p.accept('}') {
-		at := p.start
+		at := p.Start
 		key, v, err := p.attribute()
 		if err != nil {
 			return nil, err
@@ -205,28 +205,28 @@ func (p *parser) attributes(wanted ...string) (map[string]value, error) {
 func (p *parser) attribute() (key string, v value, err error) {
 	key = strings.ToLower(p.text())
 	// A key that only looks like a known one must not be skipped as unknown.
-	if p.kind != kindWord || strings.ContainsFunc(key, func(r rune) bool { return !unicode.IsPrint(r) }) {
+	if p.Kind != imported.Word || strings.ContainsFunc(key, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		return "", nil, p.unexpected(`an attribute or "}"`)
 	}
 	p.next()
 	if err := p.expect('='); err != nil {
 		return "", nil, err
 	}
-	start := p.start
-	for depth := 0; depth > 0 || p.kind != ';'; p.next() {
+	start := p.Start
+	for depth := 0; depth > 0 || p.Kind != ';'; p.next() {
 		switch {
-		case p.kind == '(':
+		case p.Kind == '(':
 			depth++
-		case p.kind == ')' && depth > 0:
+		case p.Kind == ')' && depth > 0:
 			depth--
-		case p.kind == kindWord, p.kind == kindString:
+		case p.Kind == imported.Word, p.Kind == imported.String:
 		case depth == 0:
 			return "", nil, p.unexpected(`";"`)
-		case p.kind != '=': // which an expression may hold
+		case p.Kind != '=': // which an expression may hold
 			return "", nil, p.unexpected(`")"`)
 		}
 	}
-	v = p.src[start:p.start]
+	v = p.src[start:p.Start]
 	p.next()
 	return key, v, nil
 }
@@ -239,8 +239,8 @@ func (p *parser) expect(mark byte) error {
 }
 
 func (p *parser) unexpected(want string) error {
-	if p.kind == kindUnclosed {
-		return p.Syntax(p.start, "this string is never closed")
+	if p.Kind == imported.Unclosed {
+		return p.Syntax(p.Start, "this string is never closed")
 	}
-	return p.Unexpected(p.start, p.end, want)
+	return p.Unexpected(p.Start, p.End, want)
 }
