@@ -33,7 +33,7 @@ func averaging(vars, window, firstStates int, seed uint64) *model.Model {
 				mean, row = mean+float64(row%states)/float64((states-1)*len(cpd.Parents)), row/states
 			}
 			for state := range weights {
-				if rows == 1 || math.Abs(float64(state)-mean*float64(card-1)) < 1 {
+				if rows == 1 || math.Abs(float64(state)-float64(mean*float64(card-1))) < 1 {
 					weights[state] = 0.1 + r.Float64()
 					total += weights[state]
 				}
