@@ -9,7 +9,9 @@ import (
 	"testing"
 
 	"github.com/credence-go/credence/compile"
+	"github.com/credence-go/credence/dsl"
 	"github.com/credence-go/credence/internal/plan"
+	"github.com/credence-go/credence/internal/testdir"
 	"github.com/credence-go/credence/model"
 )
 
@@ -171,5 +173,23 @@ func TestAForgedPropagationIsRefusedOrSafe(t *testing.T) {
 	}
 	if loaded == 0 || loaded == trials {
 		t.Errorf("%d of %d forgeries loaded", loaded, trials)
+	}
+}
+
+// Propagation makes a large product of constant tables look cheap, though each record may read it from memory.
+func TestASearchFoldsNoHugeTables(t *testing.T) {
+	if testing.Short() {
+		t.Skip("searches a large network")
+	}
+	m, _, err := dsl.Open(testdir.Shared(t, "data/networks/diabetes.bif.gz"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	written := 0
+	for _, v := range m.Vars {
+		written += len(v.CPD.P)
+	}
+	if p, _ := mustPlan(t, m, allMarginals(m), compile.Options{Effort: 0.1}); len(p.Tables) > 4*written {
+		t.Errorf("the plan has %d cells of tables, for a model of %d", len(p.Tables), written)
 	}
 }

@@ -17,8 +17,11 @@ func (p *Problem) tabulated(n *Node) bool {
 
 // lookUp is the cost of reading a node that is tabulated.
 func (p *Problem) lookUp(n *Node) float64 {
-	if n.Rows == 1 || !p.tabulated(n) {
+	if !p.tabulated(n) {
 		return 0
+	}
+	if n.Rows == 1 {
+		return cost.Constant(n.Cells)
 	}
 	if p.Output < 0 { // the pass down has tables of its own
 		return cost.ColdPick(n.Rows, n.Cells)
