@@ -119,6 +119,7 @@ func Plan(m *model.Model, q Question, opt Options) (*plan.Plan, Report, error) {
 
 	structure := n.structure()
 	candidates := []candidate{{order: n.unlock(opt.Locked[q.Name], structure)}}
+	var fewestCells []int
 	if report.Locked = candidates[0].order != nil; report.Locked {
 		report.Order = opt.Locked[q.Name]
 	} else {
@@ -131,9 +132,13 @@ func Plan(m *model.Model, q Question, opt Options) (*plan.Plan, Report, error) {
 			return nil, report, err
 		}
 		report.Order = order.Named{Structure: structure, Width: best.Width, TotalCells: best.Cells}
+		fewestCells = best.Order
 	}
 
 	p, err := guard.lowerBest(problem, candidates, opt, &report)
+	if tooLarge(err) && !opt.Once {
+		p, err = guard.lowerToFit(problem, candidates[0].order, fewestCells, opt, &report, err)
+	}
 	if err != nil {
 		return nil, report, err
 	}

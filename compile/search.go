@@ -104,13 +104,7 @@ func (n *network) search(p *tree.Problem, best order.Result, opt Options) ([]can
 func (g guard) lowerBest(p *tree.Problem, candidates []candidate, opt Options, report *Report) (best *plan.Plan, err error) {
 	// Lowering takes time in proportion to a plan's memory, so that is what is bounded.
 	const closeEnough, fewCycles, mostBytes = 1.2, 200, 32 << 20
-	lower := func(c candidate, report *Report) (*plan.Plan, error) {
-		t := tree.FromOrder(p, c.order)
-		t.Polish()
-		report.Order.Names = g.namesOf(c.order)
-		return g.lower(t, opt, report)
-	}
-	if best, err = lower(candidates[0], report); err != nil || report.cycles < fewCycles {
+	if best, err = g.lowerOrder(p, candidates[0].order, opt, report); err != nil || report.cycles < fewCycles {
 		return best, err
 	}
 	for i, c := range candidates[1:] {
@@ -118,11 +112,18 @@ func (g guard) lowerBest(p *tree.Problem, candidates []candidate, opt Options, r
 			break
 		}
 		other := *report
-		if next, err := lower(c, &other); err == nil && other.cycles < report.cycles {
+		if next, err := g.lowerOrder(p, c.order, opt, &other); err == nil && other.cycles < report.cycles {
 			best, *report = next, other
 		}
 	}
 	return best, opt.Context.Err()
+}
+
+func (g guard) lowerOrder(p *tree.Problem, sequence []int, opt Options, report *Report) (*plan.Plan, error) {
+	t := tree.FromOrder(p, sequence)
+	t.Polish()
+	report.Order.Names = g.namesOf(sequence)
+	return g.lower(t, opt, report)
 }
 
 // wholeTable marks the inputs and targets, if one table over them all is small

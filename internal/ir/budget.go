@@ -39,10 +39,15 @@ func (p *Program) Fits(memory int64) error {
 	return nil
 }
 
-// Confine is [Program.Fits] for a program that nothing shares yet. It also keeps the
-// budget, for [Program.HasRoom].
+// Confine is [Program.Fits] for a program that nothing shares yet, whose plans drop their
+// caches if they do not fit with them. It also keeps the budget, for [Program.HasRoom].
 func (p *Program) Confine(memory int64) error {
-	p.budget = memory
+	if p.budget = memory; p.Fits(memory) == nil {
+		return nil
+	}
+	for i := range p.Queries {
+		p.Queries[i].Plan.DropCaches()
+	}
 	return p.Fits(memory)
 }
 

@@ -67,7 +67,9 @@ func newExecutor(p *Plan, lanes int) *executor {
 	if n := len(x.loops); n == 0 || x.loops[n-1] != nil {
 		x.jobs, x.loops = append(x.jobs, kernel.Job{Tables: p.Tables, Scratch: x.scratch}), append(x.loops, nil)
 	}
-	shareShelf(x.loops, p.Propagation != nil)
+	if !p.frugal {
+		shareShelf(x.loops, p.Propagation != nil)
+	}
 	x.jobs[0].Picks, x.jobs[len(x.jobs)-1].Ratios = p.Picks, p.Ratios
 	return x
 }

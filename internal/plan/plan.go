@@ -90,6 +90,8 @@ type Plan struct {
 	traced atomic.Value
 	// answers holds what [Plan.tabulate] returns, likewise.
 	answers atomic.Value
+	// frugal is set by [Plan.DropCaches].
+	frugal bool
 }
 
 // InputFactor is where a table from the caller goes in scratch memory.

@@ -55,7 +55,7 @@ func (r *renamer) rename(tasks []task, taskOf []uint64) *Plan {
 	}
 	renamed := &Plan{
 		Cards: p.Cards, Outputs: p.Outputs, Slots: memory.end, Constants: p.Constants, Tables: p.Tables,
-		Picks: p.Picks, Indicators: p.Indicators, InputFactors: p.InputFactors, Floor: p.Floor, Propagation: p.Propagation,
+		Picks: p.Picks, Indicators: p.Indicators, InputFactors: p.InputFactors, Floor: p.Floor, Propagation: p.Propagation, frugal: p.frugal,
 	}
 	touched := r.touched
 	renamed.Steps, renamed.Ratios = p.relocate(len(taskOf)-1, func(access) int32 {

@@ -52,7 +52,7 @@ const AnswersPerTable = 2
 // the plan only picks and normalises. Its own tables must stay, for weighted evidence.
 func (p *Plan) answerCells() int {
 	cells := p.records() * float64(p.Cells()+1)
-	if len(p.InputFactors)+len(p.Indicators) > 0 || p.Chosen > 0 || cells > AnswersPerTable*float64(len(p.Tables)) || p.Work() > 0 {
+	if p.frugal || len(p.InputFactors)+len(p.Indicators) > 0 || p.Chosen > 0 || cells > AnswersPerTable*float64(len(p.Tables)) || p.Work() > 0 {
 		return 0
 	}
 	return int(cells)

@@ -39,35 +39,6 @@ func (p *Plan) Validate() error {
 	return nil
 }
 
-// Demand returns about how many bytes a [Machine] sets aside for a valid plan, and
-// how many products one run reads. A plan of a few bytes can ask for a great deal.
-func (p *Plan) Demand() (bytes, work float64) {
-	const rowBytes, termBytes = 12, 16
-	bytes, work = float64(slotBytes*(2*int(p.Slots)+p.answerCells())), p.Work()
-	if p.SideBySide {
-		bytes += float64(Lanes * slotBytes * float64(p.Slots))
-	}
-	mostTerms := 0.0
-	var steps []*Dense
-	for _, step := range p.Steps {
-		if d := step.Dense; d != nil {
-			bytes, mostTerms = bytes+float64(3*rowBytes*float64(d.listedRows())), max(mostTerms, volume(d.Sum))
-			steps = append(steps, d)
-		}
-	}
-	for _, c := range p.Choices {
-		work += volume(c.Free)
-	}
-	if g := p.Propagation; g != nil {
-		const revisionBytes = 80
-		bytes += float64(revisionBytes * len(g.Schedule))
-		for _, i := range g.Schedule {
-			work += float64(len(g.Constraints[i].Boxes))
-		}
-	}
-	return bytes + float64(termBytes*mostTerms) + float64(ShelfBytes(steps, p.Propagation != nil)), work
-}
-
 // validExponent leaves room to add many exponents without overflow.
 func validExponent(exp int64) bool { return -1<<48 <= exp && exp <= 1<<48 }
 

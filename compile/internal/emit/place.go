@@ -46,12 +46,18 @@ func (e *emitter) place(s *schedule) Result {
 		}
 	}
 	// A slot has an exponent beside it for the wide run, and a term two indexes.
-	result := Result{Memory: 16*p.scratch + 8*p.tables + 12*int64(len(e.circuit.terms)) + plan.ShelfBytes(steps, e.Slicers != nil)}
-	if len(p.sums)+len(steps) == 0 {
-		result.Memory += 8 * plan.AnswersPerTable * p.tables
-	}
+	result := Result{Memory: 16*p.scratch + 8*p.tables + 12*int64(len(e.circuit.terms))}
 	if result.Memory > e.Memory || max(p.scratch, p.tables) > plan.MaxSlots {
 		return result
+	}
+	caches := plan.ShelfBytes(steps, e.Slicers != nil)
+	if len(p.sums)+len(steps) == 0 {
+		caches = 8 * plan.AnswersPerTable * p.tables
+	}
+	if result.Memory+caches > e.Memory {
+		p.plan.DropCaches()
+	} else {
+		result.Memory += caches
 	}
 	p.plan.Slots, p.plan.Tables = int32(p.scratch), make([]float64, p.tables)
 	for _, write := range p.writes {
