@@ -73,6 +73,7 @@ func (n *network) findDomains() *domains {
 
 // pays reports whether propagation makes the tree of an order clearly cheaper.
 func (d *domains) pays(p *tree.Problem, sequence []int) bool {
+	p.CachedCells = tree.Unbounded // only the side that propagates would be charged for its tables
 	cycles := func(sizes []float64) float64 {
 		p.Sliced = sizes
 		t := tree.FromOrder(p, sequence)

@@ -15,7 +15,7 @@ import (
 )
 
 func TestAPlanGivesUpSpeedToFitItsBudget(t *testing.T) {
-	for name, m := range map[string]*model.Model{"tables": banded(30, 5, 1), "propagation": averaging(24, 9, 5, 0)} {
+	for name, m := range map[string]*model.Model{"tables": banded(30, 5, 1), "propagation": averaging(24, 9, 5, 2)} {
 		q, opt := allMarginals(m), compile.Options{Effort: 0.01}
 		roomy, report := mustPlan(t, m, q, opt)
 		least, reference := roomy, plan.NewMachine(roomy)

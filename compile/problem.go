@@ -12,7 +12,7 @@ import (
 // for that no evidence leaf stands for, one for each other variable that is
 // maximised over, and one for each variable that only one other leaf holds.
 func (n *network) problem(once bool) *tree.Problem {
-	p := &tree.Problem{Cards: n.cards, Output: -1, Budget: tree.Budget{Observed: n.slicedCards(), DotWork: cost.SmallWork}}
+	p := &tree.Problem{Cards: n.cards, Output: -1, Budget: tree.Budget{Observed: n.slicedCards(), CachedCells: cost.FirstLevelCells, DotWork: cost.SmallWork}}
 	if !once {
 		// All tables together should stay about the size of a second-level cache.
 		p.TableCells, p.ConstantCells = min(max(256, 1<<20/float64(len(n.inputs)+1)), 1<<17), 1<<21

@@ -105,10 +105,6 @@ func Pick(rows, cells float64) float64 {
 	return pickStep + float64(cells*(pickCell+float64(rows*tableCell)))
 }
 
-// Constant returns the charge for a table that depends on no evidence. Unlike one that a step has just
-// written, it comes from beyond the nearest caches, and a record that observes little reads all of it.
-func Constant(cells float64) float64 { return float64(max(0, cells-FirstLevelCells) * cachedCell) }
-
 // ColdPick is [Pick] for one of many tables.
 func ColdPick(rows, cells float64) float64 { return Pick(rows, cells) + float64(cells*coldCell) }
 

@@ -122,8 +122,8 @@ func Copy(cells, sliced, run float64) float64 {
 	return s.Cycles()
 }
 
-// Zeros returns the cost of a table that keeps its own memory, and so leaves the nearest caches between records.
-func Zeros(cells float64) float64 { return float64(cells * cachedCell) }
+// Resident returns the cost of cells that keep their own memory, and so leave the nearest caches between records.
+func Resident(cells float64) float64 { return float64(cells * cachedCell) }
 
 // Transfer returns the cost of reading cells that another core wrote.
 func Transfer(cells float64) float64 { return float64(cells * transferCell) }

@@ -120,7 +120,7 @@ func (e *emitter) operandCycles(t *tensor, run []int32) float64 {
 // fillCycles estimates the dots that copy a tensor to a block of so many cells.
 func (e *emitter) fillCycles(t *tensor, cells float64) float64 {
 	if keepsZeros(cells, t.likelyDensity()) {
-		return float64(cells*t.likelyDensity()*e.dotCycles(1, 1)) + cost.Zeros(cells)
+		return float64(cells*t.likelyDensity()*e.dotCycles(1, 1)) + cost.Resident(cells)
 	}
 	return float64(cells * e.dotCycles(1, 1))
 }

@@ -21,12 +21,25 @@ func (p *Problem) lookUp(n *Node) float64 {
 		return 0
 	}
 	if n.Rows == 1 {
-		return cost.Constant(n.Cells)
+		return p.keepConstant(n)
 	}
 	if p.Output < 0 { // the pass down has tables of its own
 		return cost.ColdPick(n.Rows, n.Cells)
 	}
 	return cost.Pick(n.Rows, n.Cells)
+}
+
+// keepConstant charges a large constant table for the cells that propagation is expected to skip.
+// Those differ from record to record, so the whole table has to stay in the caches.
+func (p *Problem) keepConstant(n *Node) float64 {
+	if n.Cells <= p.CachedCells {
+		return 0
+	}
+	observed, sliced := 1.0, 1.0
+	for _, v := range n.Vars {
+		observed, sliced = float64(observed*p.Observed[v]), float64(sliced*p.Sliced[v])
+	}
+	return cost.Resident(observed - sliced)
 }
 
 // price derives everything in n, but its variables, from its children.

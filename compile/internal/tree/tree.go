@@ -32,6 +32,8 @@ type Budget struct {
 	// TableCells bounds a table computed at compile time for all evidence, and
 	// ConstantCells one that depends on none.
 	TableCells, ConstantCells float64
+	// CachedCells is the size up to which a constant table is taken to stay in the caches.
+	CachedCells float64
 	// DotWork bounds the multiply-adds of a node that may be computed sparsely.
 	DotWork float64
 	// FoldWork bounds the multiply-adds done at compile time.
