@@ -17,7 +17,8 @@ import (
 
 // averaging is a Bayesian network in which each variable lies near the mean of its parents, which are
 // among those just before it. So evidence rules out states far away. The first has the given states.
-func averaging(vars, window, firstStates int, seed uint64) *model.Model {
+func averaging(firstStates int, seed uint64) *model.Model {
+	const vars, window = 24, 9
 	m, r := new(model.Model), rand.New(rand.NewPCG(seed, 6))
 	for v := range vars {
 		variable, rows, near := model.Variable{Name: fmt.Sprint("v", v), CPD: new(model.CPD)}, 1, min(v, window)
@@ -55,7 +56,7 @@ func eachPropagatingPlan(t *testing.T, ask func(*compile.Question), check func(m
 	t.Helper()
 	narrowedHidden := false
 	for seed, firstStates := range []int{5, 90, 7} {
-		m := averaging(24, 9, firstStates, uint64(seed))
+		m := averaging(firstStates, uint64(seed))
 		q := allMarginals(m)
 		q.Given = slices.DeleteFunc(q.Given, func(v int) bool { return seed > 0 && v%3 != 2 })
 		ask(&q)
@@ -151,7 +152,7 @@ func TestPropagationChangesNoRanking(t *testing.T) {
 }
 
 func TestAForgedPropagationIsRefusedOrSafe(t *testing.T) {
-	m := averaging(24, 9, 5, 0)
+	m := averaging(5, 0)
 	p, _ := mustPlan(t, m, allMarginals(m), compile.Options{Effort: 0.01})
 	stored, _ := p.AppendBinary(nil)
 	p.Propagation = nil

@@ -15,7 +15,7 @@ import (
 )
 
 func TestAPlanGivesUpSpeedToFitItsBudget(t *testing.T) {
-	for name, m := range map[string]*model.Model{"tables": banded(30, 5, 1), "propagation": averaging(24, 9, 5, 2)} {
+	for name, m := range map[string]*model.Model{"tables": banded(30, 5, 1), "propagation": averaging(5, 2)} {
 		q, opt := allMarginals(m), compile.Options{Effort: 0.01}
 		roomy, report := mustPlan(t, m, q, opt)
 		least, reference := roomy, plan.NewMachine(roomy)
@@ -51,7 +51,7 @@ func TestAPlanGivesUpSpeedToFitItsBudget(t *testing.T) {
 }
 
 func TestAProgramLoadsWithoutCachesThatDoNotFit(t *testing.T) {
-	for name, m := range map[string]*model.Model{"answers": banded(5, 2, 1), "shelf": averaging(24, 9, 5, 0)} {
+	for name, m := range map[string]*model.Model{"answers": banded(5, 2, 1), "shelf": averaging(5, 0)} {
 		roomy, _, err := compile.Build(m, []compile.Question{{Name: "all", Tables: ir.Marginals(m.Network()), Given: m.Network()}}, nil, compile.Options{Effort: 0.01})
 		if err != nil {
 			t.Fatal(err)
