@@ -35,10 +35,7 @@ func (p *Problem) keepConstant(n *Node) float64 {
 	if n.Cells <= p.CachedCells {
 		return 0
 	}
-	observed, sliced := 1.0, 1.0
-	for _, v := range n.Vars {
-		observed, sliced = float64(observed*p.Observed[v]), float64(sliced*p.Sliced[v])
-	}
+	_, sliced, observed := p.volumes(n.Vars, nil)
 	return cost.Resident(observed - sliced)
 }
 

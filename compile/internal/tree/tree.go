@@ -246,8 +246,13 @@ const unusual = 0.15
 
 // volume returns the cells of a table over two lists of variables, whole and sliced.
 func (p *Problem) volume(a, b []int32) (cells, sliced float64) {
-	cells, sliced = 1, 1
-	observed := 1.0
+	cells, sliced, observed := p.volumes(a, b)
+	return cells, sliced + float64(unusual*(observed-sliced))
+}
+
+// volumes returns the cells of such a table: whole, by [Budget.Sliced] and by [Budget.Observed].
+func (p *Problem) volumes(a, b []int32) (cells, sliced, observed float64) {
+	cells, sliced, observed = 1, 1, 1
 	count := func(v int32) {
 		cells, sliced, observed = cells*float64(p.Cards[v]), sliced*p.Sliced[v], observed*p.Observed[v]
 	}
@@ -262,5 +267,5 @@ func (p *Problem) volume(a, b []int32) (cells, sliced float64) {
 	for _, v := range b {
 		count(v)
 	}
-	return cells, sliced + float64(unusual*(observed-sliced))
+	return cells, sliced, observed
 }
